@@ -29,6 +29,7 @@ add_library(twolane_runtime STATIC
   src/report/reporter.cpp
   src/transport/amqp/ack_window.cpp
   src/transport/amqp/amqp_transport.cpp
+  src/transport/amqp/confirm_tracker.cpp
   src/transport/amqp/connection.cpp
   src/transport/amqp/consumer.cpp
   src/transport/amqp/dial.cpp
@@ -36,7 +37,6 @@ add_library(twolane_runtime STATIC
   src/transport/amqp/frame_reader.cpp
   src/transport/amqp/frame_writer.cpp
   src/transport/amqp/link.cpp
-  src/transport/amqp/outbox.cpp
   src/transport/amqp/properties.cpp
   src/transport/amqp/publisher.cpp
   src/transport/amqp/reader.cpp
@@ -46,6 +46,7 @@ add_library(twolane_runtime STATIC
   src/transport/factory.cpp
   src/transport/memory/memory_broker.cpp
   src/transport/memory/memory_transport.cpp
+  src/transport/redelivery.cpp
   src/transport/transport.cpp
   src/wire/copies.cpp
   src/wire/frame_size.cpp

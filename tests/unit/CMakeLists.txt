@@ -3,11 +3,12 @@ find_package(rapidcheck REQUIRED)
 twolane_add_gtest(unit_tests
   ack_window_test.cpp
   configuration_test.cpp
+  confirm_tracker_test.cpp
   copies_test.cpp
   frame_writer_test.cpp
   json_test.cpp
   log_test.cpp
-  outbox_test.cpp
+  redelivery_test.cpp
   stored_data_test.cpp)
 target_link_libraries(unit_tests PRIVATE rapidcheck)
 add_test(NAME unit COMMAND unit_tests)

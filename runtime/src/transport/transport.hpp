@@ -50,6 +50,8 @@ struct Delivery {
   Receipt receipt = {};
   bool redelivered = false;
   Clock::time_point arrived = {};
+  /// How often the broker says that it came back. Empty on a first delivery, and where the queue does not count.
+  std::optional<int> returns = {};
 };
 
 /// A queue that is read. The callbacks run on the transport's thread: they must be quick, and run no user code.
@@ -90,7 +92,7 @@ struct LinkState {
 
 enum class Disposition { ack, requeue };
 
-/// Every member is thread-safe, and harmless after `close`. `set_flow` and `settle` never call back.
+/// Every member is thread-safe, and harmless after `close`. `set_flow`, `set_prefetch` and `settle` never call back.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -103,6 +105,10 @@ class Transport {
   virtual void bind(SourceId source, const std::string& topic) = 0;
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
+  /// Changes `Source::prefetch`, to 1 or more, giving nothing back and keeping the order. It costs a few round trips.
+  /// Once fewer than `prefetch` are held, that many may come beside them; when those older ones are settled, the bound
+  /// is exact. It replaces the broker's consumer, so a single active consumer would lose its turn.
+  virtual void set_prefetch(SourceId source, int prefetch) = 0;
   /// Waits until the broker has seen every earlier `set_flow`. Throws `ConnectionError`.
   virtual void sync() = 0;
   /// Takes one message, after every earlier `settle`. Nothing when the queue is empty or out of reach.

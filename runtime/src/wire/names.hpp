@@ -39,6 +39,7 @@ inline constexpr const char* cut_headers = "twolane-cut-headers";
 inline constexpr const char* original_prefix = "twolane-original-";
 
 inline constexpr const char* delivery_count = "x-delivery-count";
+inline constexpr const char* acquired_count = "x-acquired-count";
 }  // namespace header
 
 /// Each throws `ConfigurationError`, naming the fault.

@@ -34,6 +34,11 @@ std::vector<AckWindow::Frame> AckWindow::take_frames() {
   return frames;
 }
 
+std::size_t AckWindow::unacknowledged_after(std::uint64_t tag) const {
+  const auto later = [tag](const auto& each) { return each.tag > tag; };
+  return std::ranges::count_if(open_, later) + std::ranges::count_if(settled_, later);
+}
+
 std::optional<Clock::time_point> AckWindow::oldest() const {
   if (open_.empty()) return std::nullopt;
   return open_.front().arrived;

@@ -27,6 +27,9 @@ class AckWindow {
   std::vector<Frame> take_frames();
 
   bool has_frames() const { return !settled_.empty(); }
+  std::size_t open() const { return open_.size(); }
+  /// How many deliveries with a later tag the broker has had no frame for.
+  std::size_t unacknowledged_after(std::uint64_t tag) const;
   /// How many deliveries were settled since the oldest open one became the oldest.
   std::size_t overtakings() const { return overtakings_; }
   /// When the oldest open delivery arrived.

@@ -23,6 +23,7 @@ class AmqpTransport final : public Transport {
 
   void bind(SourceId source, const std::string& topic) override { consumer_.bind(source, topic); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
+  void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
   void sync() override { consumer_.sync(); }
   std::optional<Delivery> fetch(SourceId source) override { return consumer_.fetch(source); }
   void settle(const Receipt& receipt, Disposition disposition) override { consumer_.settle(receipt, disposition); }

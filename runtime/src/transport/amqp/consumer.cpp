@@ -6,6 +6,7 @@
 #include <twolane/errors.hpp>
 
 #include "codec/text.hpp"
+#include "transport/redelivery.hpp"
 
 namespace twolane::detail::amqp {
 namespace {
@@ -33,7 +34,7 @@ SourceId Consumer::open(Source source) {
     reader.open(session.connection, session.topology);
     readers_.push_back(std::move(reader));
     const std::lock_guard lock(mutex_);
-    shared_.push_back({.ack_batch = std::max<std::size_t>(source.prefetch / 4, 1)});
+    shared_.push_back({.prefetch = source.prefetch});
   });
   return id;
 }
@@ -45,6 +46,14 @@ void Consumer::bind(SourceId source, const std::string& topic) {
 void Consumer::set_flow(SourceId source, bool push) {
   const std::lock_guard lock(mutex_);
   shared_[source].push = push;
+  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
+}
+
+void Consumer::set_prefetch(SourceId source, int prefetch) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(shared_[source].prefetch, prefetch) == prefetch) return;
+  // The acks that wait may already be more than the new batch.
+  if (!closed_ && !settled_.empty()) acks_due_ = {};
   if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
@@ -73,7 +82,7 @@ void Consumer::settle(const Receipt& receipt, Disposition disposition) {
     Shared& shared = shared_[receipt.source];
     if (closed_ || shared.generation != receipt.generation) return;
     settled_.emplace_back(receipt, disposition);
-    if (++shared.unsent == shared.ack_batch) {
+    if (++shared.unsent == std::max(shared.prefetch / 4, 1)) {
       acks_due_ = {};
     } else if (acks_due_ == never) {
       acks_due_ = acks_taken_at_ + ack_delay;
@@ -116,15 +125,17 @@ void Consumer::serve(Connection& connection) {
   while (!link_.closing()) {
     work_through_inbox(session);
     if (Clock::now() >= session.refresh_at) refresh(session);
-    if (read_events(session)) continue;
+    const bool more_events = read_events(session);
+    const auto steer_at = steer(session);
+    if (more_events || connection.has_events()) continue;
     std::unique_lock lock(mutex_);
-    const auto until = std::min({acks_due_, reconcile_at_, session.refresh_at});
+    const auto until = std::min({acks_due_, reconcile_at_, steer_at, session.refresh_at});
     const bool more = !tasks_.empty() || flow_changed_;
     lock.unlock();
     if (const auto now = Clock::now(); !more && now < until) connection.wait(until - now, &link_.bell());
   }
   work_through_inbox(session);
-  for (const Reader& reader : readers_) {
+  for (Reader& reader : readers_) {
     reader.await_acks(connection);
   }
   delete_temporary_queues(session);
@@ -147,7 +158,7 @@ void Consumer::disconnected() {
 
 void Consumer::work_through_inbox(Session& session) {
   const auto now = Clock::now();
-  std::vector<bool> flows;
+  std::vector<Shared> wanted;
   std::vector<std::pair<Receipt, Disposition>> settled;
   bool has_task = false;
   {
@@ -156,9 +167,7 @@ void Consumer::work_through_inbox(Session& session) {
     has_task = !tasks_.empty() && !closed_;
     if (std::exchange(flow_changed_, false) || now >= reconcile_at_) {
       reconcile_at_ = never;
-      for (const Shared& shared : shared_) {
-        flows.push_back(shared.push);
-      }
+      wanted = shared_;
     }
     if (has_task || now >= acks_due_) {
       settled.swap(settled_);
@@ -169,7 +178,7 @@ void Consumer::work_through_inbox(Session& session) {
       }
     }
   }
-  if (!flows.empty() && !link_.closing()) reconcile(session, flows);
+  if (!wanted.empty() && !link_.closing()) reconcile(session, wanted);
 
   if (!settled.empty()) acknowledge(session, settled);
   if (has_task) run_task(session);
@@ -186,13 +195,6 @@ void Consumer::acknowledge(Session& session, const std::vector<std::pair<Receipt
       readers_[source].send_acks(session.connection);
     }
   });
-  for (const SourceId source : sources) {
-    try {
-      readers_[source].leave_stuck_delivery_behind(session.connection);
-    } catch (const ChannelError& error) {
-      reopen_later(session, readers_[source], error.what());
-    }
-  }
 }
 
 void Consumer::run_task(Session& session) {
@@ -218,17 +220,18 @@ void Consumer::run_task(Session& session) {
   }
 }
 
-void Consumer::reconcile(Session& session, const std::vector<bool>& flows) {
+void Consumer::reconcile(Session& session, const std::vector<Shared>& wanted) {
   const bool redeclare = std::exchange(redeclare_, false);
-  for (SourceId id = 0; id < flows.size(); ++id) {
+  for (SourceId id = 0; id < wanted.size(); ++id) {
     Reader& reader = readers_[id];
+    reader.want(wanted[id].push, wanted[id].prefetch);
     if (Clock::now() < reader.reopen_at) {
       reconcile_at_ = std::min(reconcile_at_, reader.reopen_at);
       continue;
     }
     try {
       if (!reader.is_open() || redeclare) reader.open(session.connection, session.topology);
-      reader.set_flow(session.connection, flows[id]);
+      reader.steer(session.connection);
       if (!std::exchange(reader.last_failure, {}).empty()) {
         notify_(Level::info, "queue " + quote(reader.queue().name) + " is open again");
       }
@@ -238,6 +241,19 @@ void Consumer::reconcile(Session& session, const std::vector<bool>& flows) {
     }
   }
   queues_open_ = std::ranges::all_of(readers_, &Reader::is_open);
+}
+
+Clock::time_point Consumer::steer(Session& session) {
+  Clock::time_point again = never;
+  for (Reader& reader : readers_) {
+    try {
+      again = std::min(again, reader.steer(session.connection));
+    } catch (const ChannelError& error) {
+      reader.reopen_at = Clock::now() + reopen_delay;
+      reopen_later(session, reader, error.what());
+    }
+  }
+  return again;
 }
 
 void Consumer::refresh(Session& session) {
@@ -266,9 +282,7 @@ bool Consumer::read_events(Session& session) {
       }
       if (receiving != nullptr) receiving->receive(std::move(*delivered), now);
     } else if (const auto* cancelled = std::get_if<Cancelled>(&*event)) {
-      if (Reader* reader = reader_on(cancelled->channel)) {
-        reopen_later(session, *reader, "the broker cancelled the consumer: the queue was deleted, or its node is down");
-      }
+      if (Reader* reader = reader_on(cancelled->channel)) on_cancelled(session, *reader);
     } else if (const auto* closed = std::get_if<ChannelClosed>(&*event)) {
       if (Reader* reader = reader_on(closed->channel)) {
         const bool timed_out =
@@ -283,6 +297,13 @@ bool Consumer::read_events(Session& session) {
   }
   if (receiving != nullptr) receiving->hand_over();
   return count == events_per_turn;
+}
+
+void Consumer::on_cancelled(Session& session, Reader& reader) {
+  const bool timed_out = is_consumer_timeout(session.topology.queue_exists(reader.queue().name), reader.oldest_age());
+  const std::string cause =
+      timed_out ? "a delivery outlasted its consumer timeout" : "the queue was deleted, or its node is down";
+  reopen_later(session, reader, "the broker cancelled the consumer: " + cause, timed_out);
 }
 
 void Consumer::reopen_later(Session& session, Reader& reader, const std::string& cause, bool timed_out) {

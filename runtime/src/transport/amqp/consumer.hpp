@@ -22,6 +22,7 @@ class Consumer final : private Link::Client {
   SourceId open(Source source);
   void bind(SourceId source, const std::string& topic);
   void set_flow(SourceId source, bool push);
+  void set_prefetch(SourceId source, int prefetch);
   void sync();
   std::optional<Delivery> fetch(SourceId source);
   void settle(const Receipt& receipt, Disposition disposition);
@@ -50,9 +51,9 @@ class Consumer final : private Link::Client {
   /// What other threads know of a reader.
   struct Shared {
     bool push = false;
+    int prefetch = 0;
     std::uint64_t generation = 0;
-    std::size_t ack_batch = 1;
-    std::size_t unsent = 0;
+    int unsent = 0;
   };
 
   void serve(Connection& connection) override;
@@ -62,9 +63,12 @@ class Consumer final : private Link::Client {
   void work_through_inbox(Session& session);
   void acknowledge(Session& session, const std::vector<std::pair<Receipt, Disposition>>& settled);
   void run_task(Session& session);
-  void reconcile(Session& session, const std::vector<bool>& flows);
+  void reconcile(Session& session, const std::vector<Shared>& wanted);
+  /// Returns when it must be called again.
+  Clock::time_point steer(Session& session);
   void refresh(Session& session);
   bool read_events(Session& session);
+  void on_cancelled(Session& session, Reader& reader);
   void reopen_later(Session& session, Reader& reader, const std::string& cause, bool timed_out = false);
   void lose(Reader& reader, bool timed_out);
   Reader* reader_on(Channel channel);

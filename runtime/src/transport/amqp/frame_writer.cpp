@@ -47,6 +47,10 @@ void FrameWriter::add_content(amqp_channel_t channel, amqp_basic_properties_t pr
   append_number(head, body.size(), 8);
   const amqp_bytes_t room{scratch_.size() - head.size(), scratch_.data()};
   add_frame(AMQP_FRAME_HEADER, channel, head, encoded(amqp_encode_properties(AMQP_BASIC_CLASS, &properties, room)));
+  // Growing by doubling would hold a large body up to three times over.
+  if (body.size() > largest_write) {
+    gathered_.reserve(gathered_.size() + body.size() + (body.size() / scratch_.size() + 1) * frame_wrapping);
+  }
   for (std::size_t at = 0; at < body.size(); at += scratch_.size()) {
     add_frame(AMQP_FRAME_BODY, channel, {}, body.substr(at, scratch_.size()));
   }

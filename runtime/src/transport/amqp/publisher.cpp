@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 constexpr auto tick_interval = 50ms;
 /// Confirms are read between turns.
 constexpr std::size_t bytes_per_turn = std::size_t{64} << 10U;
-/// With this many publishes unconfirmed, the next would queue in the broker anyway. It waits a moment for company
+/// With this many publishes unconfirmed, the next would queue in the broker anyway. It is batched with later ones
 /// instead, which spares both sides a wake-up and a packet for each message. At light load nothing waits.
 constexpr std::size_t busy = 16;
 constexpr auto gathering_time = 500us;
@@ -20,7 +20,7 @@ constexpr const char* stopped = "the bus stopped before the broker confirmed it"
 }  // namespace
 
 Publisher::Publisher(const Settings& settings, const Notify& notify)
-    : outbox_(settings.topology_refresh + 2s, notify),
+    : tracker_(settings.topology_refresh + 2s, notify),
       header_room_(detail::header_room(default_frame_size)),
       link_(*this, settings, "publisher", notify) {}
 
@@ -49,7 +49,7 @@ void Publisher::close() {
   }
   link_.close();
   take_inbox();
-  outbox_.abandon(stopped);
+  tracker_.abandon(stopped);
 }
 
 void Publisher::serve(Connection& connection) {
@@ -59,7 +59,7 @@ void Publisher::serve(Connection& connection) {
   const auto may_send = [&] { return !connection.blocked() && !connection.has_unwritten(); };
   connection.while_awaiting_reply([this, cause_of_delay] {
     take_inbox();
-    outbox_.expire(Clock::now(), cause_of_delay());
+    tracker_.expire(Clock::now(), cause_of_delay());
   });
   while (!link_.closing()) {
     const bool took = take_inbox();
@@ -67,8 +67,8 @@ void Publisher::serve(Connection& connection) {
     const bool held = !may_send();
     const bool more = !held && send_some(connection, topology);
     const bool answered = read_events(connection);
-    if (more || (answered && outbox_.waiting() > 0) || (held && may_send())) continue;
-    wait(connection, took && outbox_.unconfirmed() >= busy);
+    if (more || (answered && tracker_.waiting() > 0) || (held && may_send())) continue;
+    wait(connection, took && tracker_.unconfirmed() >= busy);
   }
 }
 
@@ -78,13 +78,13 @@ void Publisher::wait(Connection& connection, bool gather) {
     gathering_ = gather;
     if (!gather && !inbox_.empty()) return;
   }
-  const Clock::duration limit = outbox_.empty() ? 1000ms : tick_interval;
+  const Clock::duration limit = tracker_.empty() ? 1000ms : tick_interval;
   connection.wait(gather ? gathering_time : limit, &link_.bell());
 }
 
 void Publisher::disconnected() {
   channel_ = 0;
-  outbox_.on_link_lost();
+  tracker_.on_link_lost();
   take_inbox();
   keep_time(": there is no connection");
 }
@@ -94,11 +94,11 @@ bool Publisher::take_inbox() {
     const std::lock_guard lock(mutex_);
     taken_.swap(inbox_);
     for (const std::string& topic : std::exchange(expected_topics_, {})) {
-      outbox_.expect_taker(topic);
+      tracker_.expect_taker(topic);
     }
   }
   for (Publication& publication : taken_) {
-    outbox_.add(std::move(publication));
+    tracker_.add(std::move(publication));
   }
   const bool took = !taken_.empty();
   taken_.clear();
@@ -108,12 +108,12 @@ bool Publisher::take_inbox() {
 void Publisher::keep_time(std::string_view cause_of_delay) {
   if (const auto now = Clock::now(); now >= tick_at_) {
     tick_at_ = now + tick_interval;
-    outbox_.tick(now, std::string(cause_of_delay));
+    tracker_.tick(now, std::string(cause_of_delay));
   }
 }
 
 bool Publisher::send_some(Connection& connection, Topology& topology) {
-  Outbox::Entry* entry = outbox_.next(Clock::now());
+  ConfirmTracker::Entry* entry = tracker_.next(Clock::now());
   if (entry == nullptr) return false;
   if (channel_ == 0) {
     channel_ = connection.open_channel();
@@ -122,7 +122,7 @@ bool Publisher::send_some(Connection& connection, Topology& topology) {
   if (!prepare(*entry, topology) || !connection.is_open(channel_)) return true;
 
   const auto now = Clock::now();
-  const auto is_declared = [](const Outbox::Entry& next) {
+  const auto is_declared = [](const ConfirmTracker::Entry& next) {
     return next.exchange != nullptr ? next.exchange->declared : next.route->declared;
   };
   connection.batch([&] {
@@ -132,14 +132,14 @@ bool Publisher::send_some(Connection& connection, Topology& topology) {
       if (connection.frame_size() < default_frame_size) cut_headers_to_fit(message, header_room_);
       connection.publish(channel_, message);
       bytes += message.body.size() + frame_overhead;
-      outbox_.sent(now);
-      entry = outbox_.next(now);
+      tracker_.sent(now);
+      entry = tracker_.next(now);
     }
   });
   return entry != nullptr;
 }
 
-bool Publisher::prepare(Outbox::Entry& entry, Topology& topology) {
+bool Publisher::prepare(ConfirmTracker::Entry& entry, Topology& topology) {
   const Publication& publication = entry.publication;
   try {
     if (entry.exchange == nullptr) {
@@ -147,20 +147,20 @@ bool Publisher::prepare(Outbox::Entry& entry, Topology& topology) {
       entry.route->declared = true;
       return true;
     }
-    Outbox::Exchange& exchange = *entry.exchange;
+    ConfirmTracker::Exchange& exchange = *entry.exchange;
     if (exchange.declared) return true;
     const std::string& name = publication.message.exchange;
     const bool was_deleted = exchange.seen_before && !topology.exchange_exists(name);
     topology.declare_exchange(name);
     exchange.declared = exchange.seen_before = true;
-    if (was_deleted) outbox_.exchange_was_missing(Clock::now());
+    if (was_deleted) tracker_.exchange_was_missing(Clock::now());
     return !was_deleted;
   } catch (const ChannelError& error) {
     // For a queue that we declare, "not found" means that its node is down.
     const bool not_ours = publication.queue && !publication.queue->declare;
     const bool for_good = error.code() == AMQP_ACCESS_REFUSED || error.code() == AMQP_PRECONDITION_FAILED ||
                           (error.code() == AMQP_NOT_FOUND && not_ours);
-    outbox_.declare_failed(error.what(), for_good, Clock::now());
+    tracker_.declare_failed(error.what(), for_good, Clock::now());
     return false;
   }
 }
@@ -171,12 +171,12 @@ bool Publisher::read_events(Connection& connection) {
     any = true;
     if (std::visit([](const auto& each) { return each.channel; }, *event) != channel_) continue;
     if (const auto* confirmed = std::get_if<Confirmed>(&*event)) {
-      outbox_.on_confirmed(*confirmed, Clock::now());
+      tracker_.on_confirmed(*confirmed, Clock::now());
     } else if (const auto* returned = std::get_if<Returned>(&*event)) {
-      outbox_.on_returned(*returned->message);
+      tracker_.on_returned(*returned->message);
     } else if (const auto* closed = std::get_if<ChannelClosed>(&*event)) {
       channel_ = 0;
-      outbox_.on_channel_closed(*closed, Clock::now());
+      tracker_.on_channel_closed(*closed, Clock::now());
     }
   }
   return any;

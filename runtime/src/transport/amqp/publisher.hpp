@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "transport/amqp/confirm_tracker.hpp"
 #include "transport/amqp/link.hpp"
-#include "transport/amqp/outbox.hpp"
 #include "transport/amqp/topology.hpp"
 
 namespace twolane::detail::amqp {
@@ -35,13 +35,13 @@ class Publisher final : private Link::Client {
   void wait(Connection& connection, bool gather);
   /// Sends what may go now. True when it stopped only to let the broker's answers be read.
   bool send_some(Connection& connection, Topology& topology);
-  /// False when the entry cannot go now, and the outbox has been told.
-  bool prepare(Outbox::Entry& entry, Topology& topology);
+  /// False when the entry cannot go now, and the tracker has been told.
+  bool prepare(ConfirmTracker::Entry& entry, Topology& topology);
   /// True when there was something to read.
   bool read_events(Connection& connection);
 
   // The I/O thread's own.
-  Outbox outbox_;
+  ConfirmTracker tracker_;
   Channel channel_ = 0;
   Clock::time_point tick_at_ = {};
   std::vector<Publication> taken_;

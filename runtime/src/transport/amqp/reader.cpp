@@ -1,7 +1,9 @@
 #include "transport/amqp/reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "transport/redelivery.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::detail::amqp {
@@ -11,6 +13,8 @@ constexpr std::size_t most_lines = 8;
 /// A move costs a few round trips, so it must save many frames.
 constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
+/// A queue that has not filled a consumer's prefetch in this time has nothing to deliver.
+constexpr std::chrono::milliseconds time_to_fill_prefetch{100};
 
 }  // namespace
 
@@ -21,7 +25,7 @@ void Reader::open(Connection& connection, Topology& topology) {
   for (const std::string& topic : queue().topics) {
     bind(topology, topic);
   }
-  if (!is_open()) open_line(connection);
+  if (!is_open()) lines_.push_back({connection.open_channel()});
 }
 
 void Reader::add_topic(Topology& topology, const std::string& topic) {
@@ -29,35 +33,33 @@ void Reader::add_topic(Topology& topology, const std::string& topic) {
   source_.queue.topics.push_back(topic);
 }
 
-void Reader::set_flow(Connection& connection, bool push) {
-  if (!is_open() || push != consumer_tag_.empty()) return;
-  if (push) {
-    const std::string tag = "twolane-" + std::to_string(++consumers_);
-    connection.call(channel(), AMQP_BASIC_CONSUME_METHOD,
-                    amqp_basic_consume_t{0, bytes_of(queue().name), bytes_of(tag), 0, 0, 0, 0, amqp_empty_table});
-    consumer_tag_ = tag;
-  } else {
-    connection.call(channel(), AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer_tag_), 0});
-    consumer_tag_.clear();
+Clock::time_point Reader::steer(Connection& connection) {
+  if (!is_open()) return Clock::time_point::max();
+  if (consumer_ && !push_) {
+    cancel(connection);
+  } else if (consumer_ && (consumer_->prefetch != source_.prefetch || best_line() != current_)) {
+    // A quorum queue takes back what is on its way to a cancelled consumer, which reorders it and counts as a
+    // delivery. Nothing is on its way once the consumer has used its whole prefetch.
+    if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
+    const bool full =
+        std::cmp_greater_equal(lines_[current_].window.unacknowledged_after(consumer_->after_tag), consumer_->prefetch);
+    if (!full && Clock::now() < *replace_by_) return *replace_by_;
+    cancel(connection);
   }
+  if (replace_by_) release_acks(connection);
+  if (consumer_ || !push_) return Clock::time_point::max();
+  // The last deliveries to an earlier consumer may be among the events, and count as held.
+  if (consumers_ > 0 && connection.has_events()) return Clock::now();
+  if (std::cmp_less(held(), source_.prefetch)) consume(connection);
+  return Clock::time_point::max();
 }
 
 std::optional<Delivery> Reader::fetch(Connection& connection) {
   if (!is_open()) return std::nullopt;
+  release_acks(connection);
   std::optional<Delivered> delivered = connection.get(channel(), queue().name);
   if (!delivered) return std::nullopt;
   return accept(std::move(*delivered), Clock::now());
-}
-
-void Reader::leave_stuck_delivery_behind(Connection& connection) {
-  if (consumer_tag_.empty() || lines_[current_].window.overtakings() < overtakings_to_move) return;
-  const std::size_t idle =
-      std::ranges::find_if(lines_, [](const Line& line) { return !line.window.oldest(); }) - lines_.begin();
-  if (idle == most_lines) return;
-  if (idle == lines_.size()) open_line(connection);
-  set_flow(connection, false);
-  current_ = idle;
-  set_flow(connection, true);
 }
 
 void Reader::refresh(Connection& connection, Topology& topology, Channel channel) const {
@@ -68,6 +70,11 @@ void Reader::refresh(Connection& connection, Topology& topology, Channel channel
     connection.send(channel, AMQP_QUEUE_BIND_METHOD,
                     amqp_queue_bind_t{0, bytes_of(queue().name), bytes_of(exchange), bytes_of(topic), 1, {}});
   }
+}
+
+void Reader::want(bool push, int prefetch) {
+  push_ = push;
+  source_.prefetch = prefetch;
 }
 
 void Reader::receive(Delivered&& delivered, Clock::time_point now) {
@@ -86,12 +93,14 @@ void Reader::settle(const Receipt& receipt, Disposition disposition) {
 }
 
 void Reader::send_acks(Connection& connection) {
+  if (replace_by_) return;
   for (Line& line : lines_) {
     if (line.window.has_frames()) send_acks(connection, line);
   }
 }
 
-void Reader::await_acks(Connection& connection) const {
+void Reader::await_acks(Connection& connection) {
+  release_acks(connection);
   // With this many commands on their way to a quorum queue, the broker's channel holds further acks back, and drops
   // them if it is closed. A fetch is the one request that queues behind them; its message goes back with the channel.
   // That would count as a start in a queue that is read by `fetch` alone, whose acks come one at a time anyway.
@@ -112,16 +121,62 @@ void Reader::close_channels(Connection& connection) const {
   }
 }
 
-void Reader::lose_channels(bool timed_out) {
+std::optional<Clock::duration> Reader::oldest_age() const {
   std::optional<Clock::duration> age;
-  for (const Line& line : std::exchange(lines_, {})) {
-    if (timed_out && line.window.oldest()) age = std::max(age, std::optional(Clock::now() - *line.window.oldest()));
+  for (const Line& line : lines_) {
+    if (const auto arrived = line.window.oldest()) age = std::max(age, std::optional(Clock::now() - *arrived));
   }
+  return age;
+}
+
+void Reader::lose_channels(bool timed_out) {
+  const std::optional<Clock::duration> age = timed_out ? oldest_age() : std::nullopt;
+  lines_.clear();
   current_ = 0;
   ++generation_;
-  consumer_tag_.clear();
+  consumer_.reset();
+  replace_by_.reset();
   received_.clear();
   if (source_.on_lost) source_.on_lost(age);
+}
+
+std::size_t Reader::held() const {
+  std::size_t count = 0;
+  for (const Line& line : lines_) {
+    count += line.window.open();
+  }
+  return count;
+}
+
+std::size_t Reader::best_line() const {
+  if (lines_[current_].window.overtakings() < overtakings_to_move) return current_;
+  const std::size_t idle =
+      std::ranges::find_if(lines_, [](const Line& line) { return line.window.open() == 0; }) - lines_.begin();
+  return idle == most_lines ? current_ : idle;
+}
+
+void Reader::consume(Connection& connection) {
+  const std::size_t line = best_line();
+  if (line == lines_.size()) lines_.push_back({connection.open_channel()});
+  current_ = line;
+  BrokerConsumer consumer{"twolane-" + std::to_string(++consumers_), source_.prefetch, lines_[line].last_tag};
+  connection.call(channel(), AMQP_BASIC_QOS_METHOD,
+                  amqp_basic_qos_t{0, static_cast<std::uint16_t>(consumer.prefetch), 0});
+  connection.call(
+      channel(), AMQP_BASIC_CONSUME_METHOD,
+      amqp_basic_consume_t{0, bytes_of(queue().name), bytes_of(consumer.tag), 0, 0, 0, 0, amqp_empty_table});
+  consumer_ = std::move(consumer);
+}
+
+void Reader::cancel(Connection& connection) {
+  if (const auto consumer = std::exchange(consumer_, std::nullopt)) {
+    connection.call(channel(), AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer->tag), 0});
+  }
+}
+
+void Reader::release_acks(Connection& connection) {
+  replace_by_.reset();
+  connection.batch([&] { send_acks(connection); });
 }
 
 void Reader::send_acks(Connection& connection, Line& line) {
@@ -143,17 +198,13 @@ void Reader::send_acks(Connection& connection, Line& line) {
   line.ack_frames += frames.size();
 }
 
-void Reader::open_line(Connection& connection) {
-  lines_.push_back({connection.open_channel()});
-  connection.call(lines_.back().channel, AMQP_BASIC_QOS_METHOD,
-                  amqp_basic_qos_t{0, static_cast<std::uint16_t>(source_.prefetch), 0});
-}
-
 Delivery Reader::accept(Delivered&& delivered, Clock::time_point now) {
   const auto line = std::ranges::find(lines_, delivered.channel, &Line::channel);
   line->window.delivered(delivered.tag, now);
+  line->last_tag = std::max(line->last_tag, delivered.tag);
   const Receipt receipt{id_, generation_, delivered.tag * most_lines + (line - lines_.begin())};
-  return {std::move(delivered.message), receipt, delivered.redelivered, now};
+  const std::optional<int> returns = returns_of(queue(), delivered.message->headers, delivered.redelivered);
+  return {std::move(delivered.message), receipt, delivered.redelivered, now, returns};
 }
 
 void Reader::declare(Topology& topology) const {

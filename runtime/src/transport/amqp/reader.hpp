@@ -12,6 +12,8 @@ namespace twolane::detail::amqp {
 /// One queue being read, on a channel of its own, so that what closes one channel spares the other queues.
 /// Only the consumer's I/O thread touches it.
 ///
+/// A consumer keeps the prefetch that it began with, so a new prefetch needs a new consumer.
+///
 /// Behind a stuck delivery every ack needs a frame of its own, which slows the broker. The reader then moves on to
 /// another channel, and leaves that delivery behind. Its channels are lost together.
 class Reader {
@@ -25,23 +27,27 @@ class Reader {
   /// Changes whenever the receipts given so far go stale.
   std::uint64_t generation() const { return generation_; }
 
-  /// Declares and binds the queue, and opens the channel if there is none. Throws `ChannelError`, as do the next four.
+  /// Declares and binds the queue, and opens the channel if there is none. Throws `ChannelError`, as do the next three.
   void open(Connection& connection, Topology& topology);
   void add_topic(Topology& topology, const std::string& topic);
-  void set_flow(Connection& connection, bool push);
+  /// Starts, cancels or replaces the consumer as `want` asks. Call it again after any delivery or ack, and by the time
+  /// that it returns.
+  Clock::time_point steer(Connection& connection);
   std::optional<Delivery> fetch(Connection& connection);
-  void leave_stuck_delivery_behind(Connection& connection);
   /// Binds again with no reply awaited. If something is gone, the broker closes `channel`.
   void refresh(Connection& connection, Topology& topology, Channel channel) const;
 
+  void want(bool push, int prefetch);
   void receive(Delivered&& delivered, Clock::time_point now);
   /// Passes on what `receive` has gathered.
   void hand_over();
   void settle(const Receipt& receipt, Disposition disposition);
   void send_acks(Connection& connection);
   /// For the end of a connection: waits until the queue has all the acks that were sent.
-  void await_acks(Connection& connection) const;
+  void await_acks(Connection& connection);
   void close_channels(Connection& connection) const;
+  /// The age of the oldest delivery that is not settled.
+  std::optional<Clock::duration> oldest_age() const;
   /// The channels are gone, and the broker has taken their deliveries back.
   void lose_channels(bool timed_out);
 
@@ -53,11 +59,25 @@ class Reader {
   struct Line {
     Channel channel;
     AckWindow window = {};
+    std::uint64_t last_tag = 0;
     std::uint64_t ack_frames = 0;
     bool transactional = false;
   };
 
+  struct BrokerConsumer {
+    std::string tag;
+    int prefetch;
+    /// Its deliveries have later tags than this.
+    std::uint64_t after_tag;
+  };
+
   Channel channel() const { return lines_[current_].channel; }
+  std::size_t held() const;
+  /// The line for the next consumer: the current one, an idle one, or one past the last.
+  std::size_t best_line() const;
+  void consume(Connection& connection);
+  void cancel(Connection& connection);
+  void release_acks(Connection& connection);
   static void send_acks(Connection& connection, Line& line);
   void open_line(Connection& connection);
   Delivery accept(Delivered&& delivered, Clock::time_point now);
@@ -69,8 +89,10 @@ class Reader {
   std::vector<Line> lines_;
   std::size_t current_ = 0;
   std::uint64_t generation_ = 0;
-  /// Empty while nothing is pushed.
-  std::string consumer_tag_;
+  bool push_ = false;
+  std::optional<BrokerConsumer> consumer_;
+  /// While the consumer waits to be replaced, acks are held back; this is when that ends at the latest.
+  std::optional<Clock::time_point> replace_by_;
   std::uint64_t consumers_ = 0;
   bool may_bind_ = true;
   std::vector<Delivery> received_;

@@ -51,6 +51,15 @@ bool Topology::exchange_exists(const std::string& name) {
   }
 }
 
+bool Topology::queue_exists(const std::string& name) {
+  try {
+    declare_queue({.name = name, .declare = false});
+    return true;
+  } catch (const ChannelError& error) {
+    return error.code() != AMQP_NOT_FOUND;
+  }
+}
+
 void Topology::declare_exchange(const std::string& name) {
   try {
     request("declare exchange", name, AMQP_EXCHANGE_DECLARE_METHOD, topic_exchange(name, false));

@@ -15,6 +15,7 @@ class Topology {
   explicit Topology(Connection& connection) : connection_(connection) {}
 
   bool exchange_exists(const std::string& name);
+  bool queue_exists(const std::string& name);
   /// Needs no permission when the exchange exists.
   void declare_exchange(const std::string& name);
   /// Returns how many messages are ready in it.

@@ -3,6 +3,7 @@
 #include <twolane/errors.hpp>
 
 #include "codec/text.hpp"
+#include "transport/redelivery.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::detail {
@@ -53,6 +54,12 @@ void MemoryBroker::bind(SourceId source, const std::string& topic) {
 void MemoryBroker::set_flow(SourceId source, bool push) {
   const std::lock_guard lock(mutex_);
   if (readers_.contains(source)) readers_.at(source).push = push;
+  changed();
+}
+
+void MemoryBroker::set_prefetch(SourceId source, int prefetch) {
+  const std::lock_guard lock(mutex_);
+  if (readers_.contains(source)) readers_.at(source).source.prefetch = prefetch;
   changed();
 }
 
@@ -196,6 +203,7 @@ Delivery MemoryBroker::take(SourceId id, Reader& reader) {
   Delivery delivery{
       std::make_unique<Envelope>(stored.message), {.source = id, .tag = tag}, stored.returns > 0, locked_now()};
   if (delivery.redelivered) delivery.message->headers[header::delivery_count] = stored.returns;
+  delivery.returns = returns_of(reader.source.queue, delivery.message->headers, delivery.redelivered);
   return delivery;
 }
 

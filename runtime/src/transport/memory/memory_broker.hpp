@@ -31,6 +31,7 @@ class MemoryBroker {
   SourceId open(Source source);
   void bind(SourceId source, const std::string& topic);
   void set_flow(SourceId source, bool push);
+  void set_prefetch(SourceId source, int prefetch);
   std::optional<Delivery> fetch(SourceId source);
   void settle(const Receipt& receipt, Disposition disposition);
   bool holds(const Receipt& receipt) const;

@@ -24,6 +24,7 @@ class MemoryTransport final : public Transport {
 
   void bind(SourceId source, const std::string& topic) override { broker_->bind(source, topic); }
   void set_flow(SourceId source, bool push) override { broker_->set_flow(source, push); }
+  void set_prefetch(SourceId source, int prefetch) override { broker_->set_prefetch(source, prefetch); }
   void sync() override {}
   std::optional<Delivery> fetch(SourceId source) override { return broker_->fetch(source); }
   void settle(const Receipt& receipt, Disposition disposition) override { broker_->settle(receipt, disposition); }

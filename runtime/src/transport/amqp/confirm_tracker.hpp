@@ -17,7 +17,7 @@ namespace twolane::detail::amqp {
 /// The broker refuses a publish by closing the channel, without saying which one it was. So a publication that might
 /// be refused (the first on its route, or the largest yet) goes alone: the blame is then certain, and nothing else
 /// has to be repeated.
-class Outbox {
+class ConfirmTracker {
  public:
   /// A topic, or a queue that is addressed straight.
   struct Route {
@@ -47,7 +47,7 @@ class Outbox {
   };
 
   /// `grace` is the time in which consumers restore bindings that were deleted.
-  Outbox(Clock::duration grace, Notify notify) : grace_(grace), notify_(std::move(notify)) {}
+  ConfirmTracker(Clock::duration grace, Notify notify) : grace_(grace), notify_(std::move(notify)) {}
 
   void add(Publication&& publication);
   /// A queue is known to be bound for this topic, so that an unroutable message means that a binding is missing.

@@ -1,4 +1,4 @@
-#include "transport/amqp/outbox.hpp"
+#include "transport/amqp/confirm_tracker.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -12,12 +12,12 @@ using namespace std::chrono_literals;
 using Status = PublishResult::Status;
 
 /// A queue with no leader confirms nothing for a long time, and must not hold up the other routes.
-constexpr auto wait_for_solitude = 2s;
+constexpr auto longest_wait_to_go_alone = 2s;
 constexpr int not_found = 404;
 
 }  // namespace
 
-void Outbox::add(Publication&& publication) {
+void ConfirmTracker::add(Publication&& publication) {
   const Envelope& message = publication.message;
   const bool to_queue = message.exchange.empty();
   Route* route = &(to_queue ? queues_ : topics_)[message.routing_key];
@@ -25,7 +25,7 @@ void Outbox::add(Publication&& publication) {
   waiting_.emplace_back(std::move(publication), route, exchange);
 }
 
-Outbox::Entry* Outbox::next(Clock::time_point now) {
+ConfirmTracker::Entry* ConfirmTracker::next(Clock::time_point now) {
   while (!waiting_.empty()) {
     Entry& entry = waiting_.front();
     if (entry.exchange != nullptr && now < entry.exchange->held_until) {
@@ -33,13 +33,13 @@ Outbox::Entry* Outbox::next(Clock::time_point now) {
       paused_.splice(paused_.end(), waiting_, waiting_.begin());
       continue;
     }
-    const bool needs_solitude = lone_tag_ != 0 || goes_alone(entry);
-    return needs_solitude && !unconfirmed_.empty() && now < last_sent_ + wait_for_solitude ? nullptr : &entry;
+    const bool must_be_alone = lone_tag_ != 0 || goes_alone(entry);
+    return must_be_alone && !unconfirmed_.empty() && now < last_sent_ + longest_wait_to_go_alone ? nullptr : &entry;
   }
   return nullptr;
 }
 
-void Outbox::sent(Clock::time_point now) {
+void ConfirmTracker::sent(Clock::time_point now) {
   Entry& entry = waiting_.front();
   entry.tag = ++last_tag_;
   entry.returned = false;
@@ -48,7 +48,7 @@ void Outbox::sent(Clock::time_point now) {
   unconfirmed_.splice(unconfirmed_.end(), waiting_, waiting_.begin());
 }
 
-void Outbox::declare_failed(const std::string& reason, bool for_good, Clock::time_point now) {
+void ConfirmTracker::declare_failed(const std::string& reason, bool for_good, Clock::time_point now) {
   if (for_good) {
     fail(waiting_, waiting_.begin(), {Status::refused, reason}, now);
   } else {
@@ -56,14 +56,14 @@ void Outbox::declare_failed(const std::string& reason, bool for_good, Clock::tim
   }
 }
 
-void Outbox::exchange_was_missing(Clock::time_point now) {
+void ConfirmTracker::exchange_was_missing(Clock::time_point now) {
   const Entry& entry = waiting_.front();
   entry.exchange->held_until = now + grace_;
   notify_(Level::warning, "exchange " + quote(entry.publication.message.exchange) +
                               " was gone and is declared again; its messages wait for subscribers to bind");
 }
 
-void Outbox::on_returned(const Envelope& message) {
+void ConfirmTracker::on_returned(const Envelope& message) {
   // A return carries no tag. Two publications that are alike in all of this are interchangeable.
   const auto entry = std::ranges::find_if(unconfirmed_, [&](const Entry& candidate) {
     const Envelope& ours = candidate.publication.message;
@@ -73,21 +73,21 @@ void Outbox::on_returned(const Envelope& message) {
   if (entry != unconfirmed_.end()) entry->returned = true;
 }
 
-void Outbox::on_confirmed(const Confirmed& confirm, Clock::time_point now) {
+void ConfirmTracker::on_confirmed(const Confirmed& confirm, Clock::time_point now) {
   for (auto entry = unconfirmed_.begin(); entry != unconfirmed_.end() && entry->tag <= confirm.tag;) {
     const auto current = entry++;
     if (confirm.multiple || current->tag == confirm.tag) resolve(current, confirm.accepted, now);
   }
 }
 
-void Outbox::on_channel_closed(const ChannelClosed& closed, Clock::time_point now) {
+void ConfirmTracker::on_channel_closed(const ChannelClosed& closed, Clock::time_point now) {
   if (closed.code != not_found && !unconfirmed_.empty() && unconfirmed_.back().tag == lone_tag_) {
     const auto last = std::prev(unconfirmed_.end());
     if (unconfirmed_.size() == 1) {
       last->route->proven = false;
       fail(unconfirmed_, last, {Status::refused, "the broker refused it: " + closed.text}, now);
     } else {
-      // It was tired of waiting for solitude, so the refusal may be an earlier one's. Going first, it is truly alone.
+      // It was sent before the others were confirmed, so the refusal may be theirs. Sent first, it will be alone.
       unconfirmed_.splice(unconfirmed_.begin(), unconfirmed_, last);
     }
   }
@@ -97,7 +97,7 @@ void Outbox::on_channel_closed(const ChannelClosed& closed, Clock::time_point no
   on_link_lost();
 }
 
-void Outbox::on_link_lost() {
+void ConfirmTracker::on_link_lost() {
   waiting_.splice(waiting_.begin(), unconfirmed_);
   last_tag_ = lone_tag_ = 0;
   for (auto& entry : exchanges_) {
@@ -105,7 +105,7 @@ void Outbox::on_link_lost() {
   }
 }
 
-void Outbox::expire(Clock::time_point now, const std::string& cause) {
+void ConfirmTracker::expire(Clock::time_point now, const std::string& cause) {
   for (Entries* entries : {&waiting_, &unconfirmed_, &paused_}) {
     for (auto entry = entries->begin(); entry != entries->end();) {
       const auto current = entry++;
@@ -120,7 +120,7 @@ void Outbox::expire(Clock::time_point now, const std::string& cause) {
   }
 }
 
-void Outbox::tick(Clock::time_point now, const std::string& cause) {
+void ConfirmTracker::tick(Clock::time_point now, const std::string& cause) {
   expire(now, cause);
   if (!waiting_.empty() && now >= waiting_.front().publication.deadline) waiting_.pop_front();
   const auto first_waiting = waiting_.begin();
@@ -130,7 +130,7 @@ void Outbox::tick(Clock::time_point now, const std::string& cause) {
   }
 }
 
-void Outbox::abandon(const std::string& reason) {
+void ConfirmTracker::abandon(const std::string& reason) {
   for (Entries* entries : {&unconfirmed_, &paused_, &waiting_}) {
     while (!entries->empty()) {
       finish(*entries, entries->begin(), {Status::unconfirmed, reason});
@@ -138,11 +138,11 @@ void Outbox::abandon(const std::string& reason) {
   }
 }
 
-bool Outbox::goes_alone(const Entry& entry) const {
+bool ConfirmTracker::goes_alone(const Entry& entry) const {
   return entry.doubtful || !entry.route->proven || entry.publication.message.body.size() > largest_confirmed_;
 }
 
-void Outbox::resolve(Entries::iterator entry, bool accepted, Clock::time_point now) {
+void ConfirmTracker::resolve(Entries::iterator entry, bool accepted, Clock::time_point now) {
   if (entry->tag == lone_tag_) lone_tag_ = 0;
   Route& route = *entry->route;
   route.proven = true;
@@ -159,7 +159,7 @@ void Outbox::resolve(Entries::iterator entry, bool accepted, Clock::time_point n
   }
 }
 
-void Outbox::resolve_unroutable(Entries::iterator entry, Clock::time_point now) {
+void ConfirmTracker::resolve_unroutable(Entries::iterator entry, Clock::time_point now) {
   Route& route = *entry->route;
   if (entry->exchange == nullptr) {
     route.declared = false;
@@ -179,7 +179,7 @@ void Outbox::resolve_unroutable(Entries::iterator entry, Clock::time_point now) 
   fail(unconfirmed_, entry, {Status::unroutable, "no queue takes it"}, now);
 }
 
-void Outbox::fail(Entries& from, Entries::iterator entry, PublishResult result, Clock::time_point now) {
+void ConfirmTracker::fail(Entries& from, Entries::iterator entry, PublishResult result, Clock::time_point now) {
   if (entry->publication.insist) {
     pause(from, entry, result.reason, now);
   } else {
@@ -187,7 +187,7 @@ void Outbox::fail(Entries& from, Entries::iterator entry, PublishResult result, 
   }
 }
 
-void Outbox::pause(Entries& from, Entries::iterator entry, const std::string& reason, Clock::time_point now) {
+void ConfirmTracker::pause(Entries& from, Entries::iterator entry, const std::string& reason, Clock::time_point now) {
   entry->due = now + std::min<Clock::duration>(50ms * (1 << std::min(entry->failures++, 7)), 5s);
   paused_.splice(paused_.end(), from, entry);
   const std::string news = "repeating a publish to " + quote(entry->publication.message.routing_key) + ": " + reason;
@@ -198,7 +198,7 @@ void Outbox::pause(Entries& from, Entries::iterator entry, const std::string& re
   }
 }
 
-void Outbox::finish(Entries& from, Entries::iterator entry, PublishResult result) {
+void ConfirmTracker::finish(Entries& from, Entries::iterator entry, PublishResult result) {
   const auto done = std::move(entry->publication.done);
   from.erase(entry);
   done(std::move(result));

@@ -1,4 +1,4 @@
-#include "transport/amqp/outbox.hpp"
+#include "transport/amqp/confirm_tracker.hpp"
 
 #include <gmock/gmock.h>
 
@@ -12,7 +12,7 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using Status = PublishResult::Status;
 
-class OutboxTest : public ::testing::Test {
+class ConfirmTrackerTest : public ::testing::Test {
  protected:
   static Envelope message(const std::string& topic, const std::string& body) {
     return {.exchange = exchange_of(topic), .routing_key = topic, .body = body};
@@ -21,25 +21,25 @@ class OutboxTest : public ::testing::Test {
   void add(const std::string& topic, const std::string& body, Publication publication = {.message = {}}) {
     publication.message = message(topic, body);
     publication.done = [this, body](const PublishResult& result) { results[body] = result.status; };
-    outbox.add(std::move(publication));
+    tracker.add(std::move(publication));
   }
 
   /// The bodies that go out now.
   std::vector<std::string> send() {
-    outbox.tick(now, "");
+    tracker.tick(now, "");
     std::vector<std::string> bodies;
-    while (const Outbox::Entry* entry = outbox.next(now)) {
+    while (const ConfirmTracker::Entry* entry = tracker.next(now)) {
       bodies.push_back(entry->publication.message.body);
-      outbox.sent(now);
+      tracker.sent(now);
       ++tag;
     }
     return bodies;
   }
 
-  void confirm_all(bool accepted = true) { outbox.on_confirmed({1, tag, true, accepted}, now); }
+  void confirm_all(bool accepted = true) { tracker.on_confirmed({1, tag, true, accepted}, now); }
 
   void close_channel(int code) {
-    outbox.on_channel_closed({1, code, "no"}, now);
+    tracker.on_channel_closed({1, code, "no"}, now);
     tag = 0;
   }
 
@@ -53,18 +53,18 @@ class OutboxTest : public ::testing::Test {
   Clock::time_point now = Clock::time_point{} + 1h;
   std::uint64_t tag = 0;
   std::map<std::string, Status> results;
-  Outbox outbox{7s, [](Level, const std::string&) {}};
+  ConfirmTracker tracker{7s, [](Level, const std::string&) {}};
 };
 
-TEST_F(OutboxTest, AKnownRouteIsPipelinedAndNothingEndsBeforeItsOwnConfirm) {
+TEST_F(ConfirmTrackerTest, AKnownRouteIsPipelinedAndNothingEndsBeforeItsOwnConfirm) {
   add("a.known", "1");
   add("a.known", "2");
   EXPECT_THAT(send(), ElementsAre("1", "2"));
-  outbox.on_confirmed({1, tag, false, true}, now);
+  tracker.on_confirmed({1, tag, false, true}, now);
   EXPECT_THAT(results, ElementsAre(std::pair{"2", Status::confirmed}));
 }
 
-TEST_F(OutboxTest, ANewRouteGoesAloneSoThatARefusalRepeatsNoOtherMessage) {
+TEST_F(ConfirmTrackerTest, ANewRouteGoesAloneSoThatARefusalRepeatsNoOtherMessage) {
   add("a.known", "before");
   add("b.forbidden", "culprit");
   add("a.known", "after");
@@ -76,7 +76,7 @@ TEST_F(OutboxTest, ANewRouteGoesAloneSoThatARefusalRepeatsNoOtherMessage) {
   EXPECT_EQ(results.at("culprit"), Status::refused);
 }
 
-TEST_F(OutboxTest, AnUnforeseenRefusalIsTracedOneMessageAtATime) {
+TEST_F(ConfirmTrackerTest, AnUnforeseenRefusalIsTracedOneMessageAtATime) {
   add("a.known", "innocent");
   add("a.known", "culprit");
   send();
@@ -89,17 +89,17 @@ TEST_F(OutboxTest, AnUnforeseenRefusalIsTracedOneMessageAtATime) {
   EXPECT_THAT(results, ElementsAre(std::pair{"culprit", Status::refused}, std::pair{"innocent", Status::confirmed}));
 }
 
-TEST_F(OutboxTest, ALostLinkRepeatsTheUnconfirmedInOrder) {
+TEST_F(ConfirmTrackerTest, ALostLinkRepeatsTheUnconfirmedInOrder) {
   add("a.known", "1");
   add("a.known", "2");
   send();
   add("a.known", "3");
-  outbox.on_link_lost();
+  tracker.on_link_lost();
   EXPECT_THAT(send(), ElementsAre("1", "2", "3"));
   EXPECT_THAT(results, IsEmpty());
 }
 
-TEST_F(OutboxTest, ANackIsRepeatedLaterAndHoldsUpNothingElse) {
+TEST_F(ConfirmTrackerTest, ANackIsRepeatedLaterAndHoldsUpNothingElse) {
   add("a.known", "nacked");
   send();
   confirm_all(false);
@@ -109,19 +109,19 @@ TEST_F(OutboxTest, ANackIsRepeatedLaterAndHoldsUpNothingElse) {
   EXPECT_THAT(send(), ElementsAre("nacked"));
 }
 
-TEST_F(OutboxTest, ARouteThatLosesItsTakerIsTriedForTheGracePeriod) {
+TEST_F(ConfirmTrackerTest, ARouteThatLosesItsTakerIsTriedForTheGracePeriod) {
   add("a.known", "1");
   for (const auto wait : {0s, 1s, 7s}) {
     EXPECT_THAT(results, IsEmpty());
     now += wait;
     EXPECT_THAT(send(), ElementsAre("1"));
-    outbox.on_returned(message("a.known", "1"));
+    tracker.on_returned(message("a.known", "1"));
     confirm_all();
   }
   EXPECT_EQ(results.at("1"), Status::unroutable);
 }
 
-TEST_F(OutboxTest, AnInsistentPublicationOutlivesARefusalAndOneWithADeadlineEnds) {
+TEST_F(ConfirmTrackerTest, AnInsistentPublicationOutlivesARefusalAndOneWithADeadlineEnds) {
   add("b.forbidden", "insistent", {.message = {}, .insist = true});
   send();
   close_channel(403);
