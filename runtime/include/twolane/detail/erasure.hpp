@@ -159,6 +159,12 @@ void set_handler(Subscription& subscription, Handler&& handler) {
   constexpr bool callable = takes_context || std::is_invocable_v<Stored&, const Message&>;
   static_assert(callable, "twolane: a handler takes (const Message&) or (const Message&, twolane::Context&)");
   if constexpr (callable) {
+    using Result = typename std::conditional_t<takes_context, std::invoke_result<Stored&, const Message&, Context&>,
+                                               std::invoke_result<Stored&, const Message&>>::type;
+    // Nobody would read the result, so a coroutine that never ran, or a failed future, would count as handled.
+    static_assert(std::is_void_v<Result>,
+                  "twolane: a handler must return void and fail by throwing; wait for a future with .get(), run a "
+                  "coroutine with asio::co_spawn(executor, task, asio::use_future).get(), and throw on an error code");
     subscription.handler = Erased(new Stored(std::forward<Handler>(handler)));
     if (detail::is_empty(*static_cast<Stored*>(subscription.handler.get()))) return;
     subscription.handle = [](void* stored, const void* message, [[maybe_unused]] Context& context) {
