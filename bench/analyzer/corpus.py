@@ -1,0 +1,108 @@
+"""Fetches the programs of corpus/programs.toml from Debian, and writes a compilation database for each."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CORPUS = Path(__file__).resolve().parent / "corpus"
+SUITE = "bookworm"
+
+
+@dataclass
+class Program:
+    """One table of programs.toml, which describes the fields."""
+
+    name: str
+    package: str
+    version: str
+    configure: str
+    files: list[str]
+    handlers: list[str]
+    make_in: str = ""
+    refusal_types: list[str] = field(default_factory=list)
+    held_out: bool = False
+
+
+def programs() -> list[Program]:
+    tables = tomllib.loads((CORPUS / "programs.toml").read_text())
+    return [Program(name=name, **table) for name, table in tables.items()]
+
+
+def output_of(command: list[str], directory: Path) -> str:
+    result = subprocess.run(command, cwd=directory, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if result.returncode != 0:
+        sys.exit(f"{result.stdout[-3000:]}\n{shlex.join(command)} failed in {directory}")
+    return result.stdout
+
+
+def private_apt(state: Path) -> list[str]:
+    """An apt-get that knows the source packages of the machine's Debian mirror, and changes nothing outside `state`."""
+    (state / "lists/partial").mkdir(parents=True, exist_ok=True)
+    (state / "parts").mkdir(exist_ok=True)
+    mirrors = output_of(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"], state).split()
+    if not mirrors:
+        sys.exit("apt knows no Debian mirror; run apt-get update first")
+    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+    (state / "sources.list").write_text(f"deb-src [signed-by={keyring}] {mirrors[0]} {SUITE} main\n")
+    folders = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "parts", "State::Lists": "lists", "Cache": "."}
+    apt = ["apt-get", *(f"-oDir::{key}={state / path}" for key, path in folders.items())]
+    output_of([*apt, "update"], state)
+    return apt
+
+
+def fetch(program: Program, work: Path, source: Path) -> None:
+    """Takes any Debian revision of the labelled upstream version, since a mirror keeps only the newest."""
+    download = source.with_name("download")
+    download.mkdir(parents=True, exist_ok=True)
+    output_of([*private_apt(work / "apt"), "source", "--only-source", program.package], download)
+    unpacked = download / f"{program.package}-{program.version}"
+    if not unpacked.is_dir():
+        sys.exit(f"the labels are for {unpacked.name}, and Debian {SUITE} has another version")
+    unpacked.rename(source)
+    shutil.rmtree(download)
+
+
+def commands_of_make(top: Path) -> list[dict[str, object]]:
+    """The C++ compilations that an Automake makefile would run."""
+    # A dry run fails where it needs a library from another folder, and prints every compilation all the same.
+    plan = subprocess.run(["make", "--dry-run", "--keep-going", "--print-directory", "V=1"], cwd=top,
+                          env={**os.environ, "LC_ALL": "C"}, capture_output=True, text=True)
+    directories = [str(top)]
+    entries: list[dict[str, object]] = []
+    for line in re.sub(r"`test -f [^`]*`", "", plan.stdout).splitlines():
+        if match := re.fullmatch(r"make.*: Entering directory '(.*)'", line):
+            directories.append(match[1])
+        elif re.match(r"make.*: Leaving directory", line):
+            directories.pop()
+        elif match := re.search(r"\bg\+\+ .* -c .*\.(cc|cpp|cxx)$", line):
+            arguments = shlex.split(match[0])
+            entries.append({"directory": directories[-1], "file": arguments[-1], "arguments": arguments})
+    return entries
+
+
+def prepare(program: Program, work: Path) -> tuple[Path, Path]:
+    """The program's source tree, and a folder with the compilation database of its chosen files."""
+    home = work / program.name
+    source, whole = home / "source", home / "all_commands.json"
+    if not source.exists():
+        print(f"fetching {program.package}", file=sys.stderr)
+        fetch(program, work, source)
+    if not whole.exists():
+        print(f"configuring {program.package}", file=sys.stderr)
+        output_of(["sh", "-ec", program.configure], source)
+        if program.make_in:
+            whole.write_text(json.dumps(commands_of_make(source / program.make_in)))
+        else:
+            shutil.copy(source / "build/compile_commands.json", whole)
+    entries = {(Path(entry["directory"]) / entry["file"]).resolve(): entry for entry in json.loads(whole.read_text())}
+    if missing := [file for file in program.files if source / file not in entries]:
+        sys.exit(f"the build of {program.name} does not compile {', '.join(missing)}")
+    (home / "compile_commands.json").write_text(json.dumps([entries[source / file] for file in program.files]))
+    return source, home
