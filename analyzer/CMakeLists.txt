@@ -24,8 +24,8 @@ set(function_sources
 # The libraries link nothing of LLVM: a module takes its symbols from the clang-tidy that loads it.
 add_library(twolane-analysis STATIC
   ${expression_sources} ${function_sources}
-  model/options.cpp model/paths.cpp model/summary.cpp model/words.cpp
-  link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/workspace.cpp
+  model/options.cpp model/paths.cpp model/source_tree.cpp model/summary.cpp model/words.cpp
+  link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/test_names.cpp link/workspace.cpp
   rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/slicer.cpp rules/sources.cpp rules/verdict.cpp
   rules/vocabulary.cpp
   index/index.cpp index/linked_index.cpp index/overlay.cpp)

@@ -1,12 +1,11 @@
 #include "extract/catalog.hpp"
 
 #include <clang/AST/CXXInheritance.h>
-#include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "model/paths.hpp"
+#include "extract/extract.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -37,6 +36,26 @@ void collect_bases(const CXXRecordDecl* record, bool only_public, llvm::SmallVec
     bases.push_back(base);
     collect_bases(base, only_public, bases);
   }
+}
+
+// Libraries that are often copied in as one header, to any folder. What a project specialises in them is its own.
+bool is_in_well_known_library(const Decl* decl, llvm::StringRef outermost) {
+  if (!is_one_of(outermost,
+                 "nlohmann|fmt|spdlog|httplib|rapidjson|simdjson|picojson|cereal|toml|pugi|tinyxml2|CLI|"
+                 "cxxopts|magic_enum|moodycamel|gsl|tl|absl|boost|asio|Catch|doctest")) {
+    return false;
+  }
+  const SourceManager& sources = decl->getASTContext().getSourceManager();
+  for (; decl; decl = enclosing(decl)) {
+    const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(decl);
+    if (!instance) continue;
+    const CXXRecordDecl* pattern = instance->getTemplateInstantiationPattern();
+    const auto file_of = [&](const Decl* one) {
+      return sources.getFileID(sources.getExpansionLoc(one->getLocation()));
+    };
+    if (file_of(pattern ? pattern : instance) != file_of(instance->getSpecializedTemplate())) return false;
+  }
+  return true;
 }
 
 Id pointer_to(Id pointee) { return combine(id_of("*"), pointee); }
@@ -78,37 +97,40 @@ bool is_standard_exception(const CXXRecordDecl* record) {
          });
 }
 
-Catalog::Catalog(ASTContext& context, Unit& unit)
-    : context_(context), sources_(context.getSourceManager()), printing_(context.getPrintingPolicy()), unit_(unit) {
+Catalog::Catalog(ASTContext& context, const SourceTree& tree, Unit& unit)
+    : context_(context),
+      sources_(context.getSourceManager()),
+      printing_(context.getPrintingPolicy()),
+      tree_(tree),
+      unit_(unit) {
   printing_.SuppressUnwrittenScope = true;
   printing_.AnonymousTagLocations = false;
   printing_.SuppressTagKeyword = true;
   unit_.file = path(sources_.getMainFileID());
 }
 
-std::string Catalog::path(FileID file) const {
-  const OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
-  if (!entry) return {};
-  llvm::SmallString<256> name(entry->getName());
-  sources_.getFileManager().makeAbsolutePath(name);
-  return canonical_path(name.str().str());
-}
+std::string Catalog::path(FileID file) const { return path_of(file, sources_); }
 
 Catalog::File Catalog::file(SourceLocation location) {
   const FileID key = sources_.getFileID(location);
   if (const auto known = files_.find(key); known != files_.end()) return known->second;
   File result;
   if (const std::string name = path(key); !name.empty()) {
-    result = {id_of(name), !is_fetched_dependency(name, unit_.file)};
-    if (listed_files_.try_emplace(result.id, key).second) unit_.files.push_back(name);
+    const bool is_project = name == unit_.file || tree_.is_own(name, sources_.isInSystemHeader(location));
+    result = {id_of(name), id_of(tree_.portable(name)), is_project};
+    // The files of libraries are listed only when a summary names a place in one.
+    if (is_project && listed_files_.try_emplace(result.id, key).second) unit_.files.push_back(name);
   }
   return files_[key] = result;
 }
 
+Id Catalog::portable_file(SourceLocation location) {
+  return location.isInvalid() ? 0 : file(sources_.getFileLoc(location)).portable_id;
+}
+
 bool Catalog::is_project_file(SourceLocation location) {
   if (location.isInvalid()) return false;
-  location = sources_.getExpansionLoc(location);
-  return !sources_.isInSystemHeader(location) && file(location).is_project;
+  return file(sources_.getExpansionLoc(location)).is_project;
 }
 
 Location Catalog::location(SourceLocation location) {
@@ -116,6 +138,8 @@ Location Catalog::location(SourceLocation location) {
   location = sources_.getFileLoc(location);
   const Id file_id = file(location).id;
   if (file_id == 0) return {};
+  const FileID key = sources_.getFileID(location);
+  if (listed_files_.try_emplace(file_id, key).second) unit_.files.push_back(path(key));
   return {file_id, sources_.getSpellingLineNumber(location), sources_.getSpellingColumnNumber(location)};
 }
 
@@ -163,7 +187,8 @@ Type::Home Catalog::home(const Decl* decl) {
   Type::Home result = Type::Home::library;
   if (outermost == "twolane") {
     result = Type::Home::runtime;
-  } else if (!is_builtin && is_project_file(written->getLocation())) {
+  } else if (!is_builtin && is_project_file(written->getLocation()) &&
+             (sources_.isInMainFile(written->getLocation()) || !is_in_well_known_library(written, outermost))) {
     result = Type::Home::project;
   } else if (is_one_of(outermost, "std|__gnu_cxx|__cxxabiv1|__pstl")) {
     result = Type::Home::standard;
@@ -178,7 +203,7 @@ bool Catalog::is(const NamedDecl* decl, Type::Home where, std::string_view names
 Id Catalog::position(SourceLocation at) {
   if (at.isInvalid()) return 0;
   const Location written = location(at);
-  Id result = combine(written.file, (Id{written.line} << 32U) | written.column);
+  Id result = combine(portable_file(at), (Id{written.line} << 32U) | written.column);
   // One macro call can expand to many lambdas.
   for (; at.isMacroID(); at = sources_.getImmediateExpansionRange(at).getBegin()) {
     const SourceLocation spelled = sources_.getSpellingLoc(at);
@@ -210,7 +235,7 @@ Id Catalog::compute_id(const Decl* decl) {
   if (simple_name(named).empty() || decl->getParentFunctionOrMethod()) {
     result = combine(result, position(decl->getLocation()));
   } else if (!named->isExternallyVisible() && decl->getDeclContext()->isFileContext()) {
-    result = combine(result, location(decl->getLocation()).file);
+    result = combine(result, portable_file(decl->getLocation()));
   }
   if (const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(decl)) {
     result = combine(result, id(specialization->getTemplateArgs().asArray()));
@@ -236,7 +261,7 @@ Id Catalog::function_id(const FunctionDecl* function, Id scope) {
     result = combine(combine(result, method->isConst()), method->getRefQualifier());
   } else if (!function->isExternallyVisible()) {
     const FunctionDecl* definition = function->getDefinition();
-    result = combine(result, location((definition ? definition : function)->getLocation()).file);
+    result = combine(result, portable_file((definition ? definition : function)->getLocation()));
   }
   if (const TemplateArgumentList* arguments = function->getTemplateSpecializationArgs()) {
     result = combine(result, id(arguments->asArray()));

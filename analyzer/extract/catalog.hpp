@@ -8,6 +8,7 @@
 
 #include <map>
 
+#include "model/source_tree.hpp"
 #include "model/summary.hpp"
 
 namespace twolane::analyzer {
@@ -33,7 +34,7 @@ bool is_standard_exception(const clang::CXXRecordDecl* record);
 // a base name.
 class Catalog {
  public:
-  Catalog(clang::ASTContext& context, Unit& unit);
+  Catalog(clang::ASTContext& context, const SourceTree& tree, Unit& unit);
 
   clang::ASTContext& context() const { return context_; }
 
@@ -70,10 +71,12 @@ class Catalog {
  private:
   struct File {
     Id id = 0;
+    Id portable_id = 0;  // goes into other ids, which must be the same in another checkout
     bool is_project = false;
   };
 
   File file(clang::SourceLocation location);
+  Id portable_file(clang::SourceLocation location);
   Id compute_id(const clang::Decl* decl);
   Id function_id(const clang::FunctionDecl* function, Id scope);
   Id id(llvm::ArrayRef<clang::TemplateArgument> arguments);
@@ -83,6 +86,7 @@ class Catalog {
   clang::ASTContext& context_;
   const clang::SourceManager& sources_;
   clang::PrintingPolicy printing_;
+  const SourceTree& tree_;
   Unit& unit_;
   llvm::DenseMap<const void*, Id> ids_;
   llvm::DenseMap<const clang::Decl*, Type::Home> homes_;

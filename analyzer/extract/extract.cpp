@@ -1,9 +1,11 @@
 #include "extract/extract.hpp"
 
 #include <clang/AST/DeclFriend.h>
+#include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 
 #include "extract/summariser/summariser.hpp"
+#include "model/paths.hpp"
 
 namespace twolane::analyzer {
 
@@ -43,12 +45,24 @@ void want_definitions(ASTContext& context, Catalog& catalog) {
   }
 }
 
+bool has_any_macro(const ASTContext& context, std::initializer_list<const char*> macros) {
+  return llvm::any_of(macros, [&](const char* macro) {
+    const auto found = context.Idents.find(macro);
+    return found != context.Idents.end() && found->getValue()->hadMacroDefinition();
+  });
+}
+
 bool uses_test_framework(const ASTContext& context) {
-  return llvm::any_of(std::array{"GTEST_TEST", "INTERNAL_CATCH_TESTCASE", "DOCTEST_TEST_CASE", "BOOST_AUTO_TEST_CASE"},
-                      [&](const char* macro) {
-                        const auto found = context.Idents.find(macro);
-                        return found != context.Idents.end() && found->getValue()->hadMacroDefinition();
-                      });
+  return has_any_macro(context, {"GTEST_TEST", "INTERNAL_CATCH_TESTCASE", "DOCTEST_TEST_CASE", "BOOST_AUTO_TEST_CASE"});
+}
+
+bool loads_plugins(ASTContext& context) {
+  for (const char* name : {"dlopen", "dlmopen", "lt_dlopen", "lt_dlopenext", "g_module_open", "uv_dlopen"}) {
+    for (const NamedDecl* function : context.getTranslationUnitDecl()->lookup(&context.Idents.get(name))) {
+      if (function->isReferenced()) return true;
+    }
+  }
+  return has_any_macro(context, {"BOOST_DLL_SHARED_LIBRARY_HPP", "QPLUGINLOADER_H", "Foundation_ClassLoader_INCLUDED"});
 }
 
 bool says_nothing(const Function& initializer) {
@@ -58,11 +72,28 @@ bool says_nothing(const Function& initializer) {
 
 }  // namespace
 
-Extraction extract(ASTContext& context) {
+std::string path_of(FileID file, const SourceManager& sources) {
+  const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+  if (!entry) return {};
+  llvm::SmallString<256> name(entry->getName());
+  sources.getFileManager().makeAbsolutePath(name);
+  return canonical_path(name.str().str());
+}
+
+bool OwnFiles::hold(SourceLocation location, const SourceManager& sources) {
+  if (location.isInvalid()) return false;
+  location = sources.getExpansionLoc(location);
+  const auto [entry, is_new] = known_.try_emplace(sources.getFileID(location));
+  if (is_new) entry->second = tree_.is_own(path_of(entry->first, sources), sources.isInSystemHeader(location));
+  return entry->second;
+}
+
+Extraction extract(ASTContext& context, const SourceTree& tree) {
   Extraction result;
-  UnitScope scope(context, result);
+  UnitScope scope(context, tree, result);
   result.has_errors = context.getDiagnostics().hasUncompilableErrorOccurred();
   result.unit.is_test = uses_test_framework(context);
+  result.unit.loads_plugins = loads_plugins(context);
   if (!result.has_errors) want_definitions(context, scope.catalog);
   while (const Decl* decl = result.has_errors ? nullptr : scope.catalog.next_wanted()) {
     Function summary = Summariser(decl, scope).run();

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "model/source_tree.hpp"
 #include "model/summary.hpp"
 
 namespace clang {
@@ -24,6 +25,21 @@ struct Extraction {
 };
 
 // Summarises the project code in the context's traversal scope, and whatever of the project that code names.
-Extraction extract(clang::ASTContext& context);
+Extraction extract(clang::ASTContext& context, const SourceTree& tree);
+
+// Canonical. Empty for a buffer that is no file.
+std::string path_of(clang::FileID file, const clang::SourceManager& sources);
+
+// Tells which files of one parse are the project's, while it is still going on.
+class OwnFiles {
+ public:
+  explicit OwnFiles(const SourceTree& tree) : tree_(tree) {}
+
+  bool hold(clang::SourceLocation location, const clang::SourceManager& sources);
+
+ private:
+  const SourceTree& tree_;
+  std::map<clang::FileID, bool> known_;
+};
 
 }  // namespace twolane::analyzer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/source_tree.hpp"
 #include "model/summary.hpp"
 
 namespace twolane::analyzer {

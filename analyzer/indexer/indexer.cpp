@@ -33,7 +33,7 @@ void share_inputs(IndexEntry& entry, std::unordered_map<Id, std::shared_ptr<cons
   }
 }
 
-std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request) {
+std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, const SourceTree& tree) {
   std::vector<Task*> queue;
   for (Task& task : tasks) {
     if (task.needs_parse) queue.push_back(&task);
@@ -47,7 +47,7 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request) {
       Task& task = *queue[next++];
       if (request.on_progress) request.on_progress(next, queue.size(), task.job->file);
       lock.unlock();
-      task.parsed = parse(*task.job);
+      task.parsed = parse(*task.job, tree);
       lock.lock();
       if (task.parsed.entry) share_inputs(*task.parsed.entry, inputs);
     }
@@ -84,12 +84,16 @@ IndexUpdate update(const IndexRequest& request, const LoadedIndex& old, const Se
       known[entry.command] = &entry;
   }
   const auto is_excluded = exclusion_test(request.excludes, request.directory);
+  std::vector<std::string> sources;
+  for (const Job& job : database.jobs)
+    sources.push_back(job.file);
+  const SourceTree tree(request.directory, sources);
   Freshness freshness;
   std::vector<Task> tasks;
   for (const Job& job : database.jobs) {
     // A fetched dependency's sources may be cached elsewhere, but its objects are always built below _deps.
-    const bool is_fetched = is_fetched_dependency(job.file, request.directory + "/") ||
-                            is_fetched_dependency(job.object_directory + "/", request.directory + "/");
+    const bool is_fetched =
+        !tree.is_own(job.file) || is_fetched_dependency(job.object_directory + "/", request.directory + "/");
     if (is_fetched || is_excluded(job.file)) continue;
     const IndexEntry* entry = known[job.command];
     const bool is_selected = selects(job, entry);
@@ -100,7 +104,7 @@ IndexUpdate update(const IndexRequest& request, const LoadedIndex& old, const Se
                    (tasks.empty() ? "all are excluded" : "none belongs to what was asked for");
     return result;
   }
-  result.parsed = parse_all(tasks, request);
+  result.parsed = parse_all(tasks, request, tree);
 
   auto index = std::make_shared<Index>();
   *index = {request.directory, database.content, request.excludes, request.extra_arguments, {}, {}};

@@ -45,15 +45,16 @@ class ErrorCollector : public DiagnosticConsumer {
 
 class Summarising : public ASTConsumer {
  public:
-  explicit Summarising(std::optional<IndexEntry>& entry) : entry_(entry) {}
+  Summarising(const SourceTree& tree, std::optional<IndexEntry>& entry)
+      : tree_(tree), own_files_(tree), entry_(entry) {}
 
   // Only a template of a library can lead back into the project, so the library's other bodies need no parsing.
   bool shouldSkipFunctionBody(Decl* decl) override {
-    return !decl->isTemplated() && decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation());
+    return !decl->isTemplated() && !own_files_.hold(decl->getLocation(), decl->getASTContext().getSourceManager());
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    Extraction extraction = extract(context);
+    Extraction extraction = extract(context, tree_);
     if (extraction.has_errors) return;
     IndexEntry& entry = entry_.emplace();
     entry.unit = std::move(extraction.unit);
@@ -70,25 +71,28 @@ class Summarising : public ASTConsumer {
   }
 
  private:
+  const SourceTree& tree_;
+  OwnFiles own_files_;
   std::optional<IndexEntry>& entry_;
 };
 
 class SummariseAction : public ASTFrontendAction {
  public:
-  explicit SummariseAction(std::optional<IndexEntry>& entry) : entry_(entry) {}
+  SummariseAction(const SourceTree& tree, std::optional<IndexEntry>& entry) : tree_(tree), entry_(entry) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, llvm::StringRef /*file*/) override {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
-    return std::make_unique<Summarising>(entry_);
+    return std::make_unique<Summarising>(tree_, entry_);
   }
 
  private:
+  const SourceTree& tree_;
   std::optional<IndexEntry>& entry_;
 };
 
 }  // namespace
 
-Parsed parse(const Job& job) {
+Parsed parse(const Job& job, const SourceTree& tree) {
   // A file system of its own, because the process's working directory is shared by all threads.
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk(llvm::vfs::createPhysicalFileSystem().release());
   if (const std::error_code error = disk->setCurrentWorkingDirectory(job.directory)) {
@@ -99,7 +103,7 @@ Parsed parse(const Job& job) {
 
   Parsed parsed;
   ErrorCollector errors;
-  tooling::ToolInvocation invocation(job.arguments, std::make_unique<SummariseAction>(parsed.entry), files.get());
+  tooling::ToolInvocation invocation(job.arguments, std::make_unique<SummariseAction>(tree, parsed.entry), files.get());
   invocation.setDiagnosticConsumer(&errors);
   const bool succeeded = invocation.run();
   parsed.errors = errors.errors();

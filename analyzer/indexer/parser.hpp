@@ -11,6 +11,6 @@ struct Parsed {
 };
 
 // Parses and summarises one file. Several threads may call it at once.
-Parsed parse(const Job& job);
+Parsed parse(const Job& job, const SourceTree& tree);
 
 }  // namespace twolane::analyzer

@@ -72,6 +72,7 @@ std::vector<std::unique_ptr<Program>> Program::link(const Workspace& workspace, 
     Program& program = *programs.emplace_back(new Program(workspace, slice, main.member, false));
     program.add(main);
     program.touch_own_target();
+    program.add_plugins();
     program.close();
     // What only a test reaches has not been seen with its real collaborators yet.
     if (program.is_test_ && workspace.members().size() > 1) continue;
@@ -167,6 +168,29 @@ void Program::touch_own_target() {
   if (std::ranges::any_of(workspace_.mains(), is_beside, &Definition::member)) return;
   for (std::size_t member = 0; member < members.size(); ++member) {
     if (slice_.traces_into(member) && is_beside(member) && workspace_.is_test(member) == is_test_) touch(member);
+  }
+}
+
+// Any library may be the one that is loaded. It is entered through its initialisers and its functions with C linkage.
+void Program::add_plugins() {
+  const std::vector<Member>& members = workspace_.members();
+  const auto is_library = [&](const Member& member) { return !workspace_.is_executable(member.object_directory); };
+  const auto loads = [&](const Member& member) {
+    return member.unit->loads_plugins &&
+           (member.object_directory == members[home_].object_directory || is_library(member));
+  };
+  if (is_test_ || std::ranges::none_of(members, loads)) return;
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    const bool may_be_plugin = is_library(members[member]) || !is_target(members[member].object_directory);
+    if (!may_be_plugin || !slice_.traces_into(member) || workspace_.is_test(member)) continue;
+    if (std::ranges::count(workspace_.mains(), member, &Definition::member) != 0) continue;
+    touch(member);
+    for (const auto& function : members[member].unit->functions) {
+      const std::string_view name = function->name;
+      const bool has_c_linkage = function->id == id_of(name.substr(name.rfind(':') + 1));
+      // Each plugin has its own function of the one name that the program looks up.
+      if (has_c_linkage && slice_.has(function->id)) add({function.get(), member});
+    }
   }
 }
 

@@ -46,6 +46,7 @@ class Program {
   void visit(const Definition& definition);
   void touch(std::size_t member);
   void touch_own_target();
+  void add_plugins();
   void reach(Id function, std::size_t from);
   std::vector<Definition> choose(std::span<const Definition> candidates, std::size_t from);
   std::size_t closeness(std::size_t member) const;

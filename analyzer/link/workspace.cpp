@@ -2,19 +2,11 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
+#include "link/test_names.hpp"
 
 namespace twolane::analyzer {
 
 namespace {
-
-bool is_named_as_test(const Member& member) {
-  const auto says_test = [](const std::string& path) {
-    return Words(path.substr(path.rfind('/') + 1)).has_any("test|tests|unittest|unittests");
-  };
-  return says_test(member.unit->file) ||
-         (member.object_directory.ends_with(".dir") && says_test(member.object_directory));
-}
 
 // Lists are in the order of the members, however those came and went.
 template <class List>
@@ -32,10 +24,9 @@ void erase_member(List& list, std::size_t member) {
 
 Workspace::Workspace(std::vector<Member> members, Extent extent)
     : members_(std::move(members)), extent_(std::move(extent)) {
-  for (std::size_t member = 0; member < members_.size(); ++member) {
-    named_as_tests_.push_back(is_named_as_test(members_[member]));
+  for (std::size_t member = 0; member < members_.size(); ++member)
     enter(member);
-  }
+  named_as_tests_ = tests_by_name(*this);
   survey_mains();
 }
 
@@ -48,7 +39,7 @@ void Workspace::replace(std::size_t member, std::shared_ptr<const Unit> unit) {
 }
 
 void Workspace::push(Member member) {
-  named_as_tests_.push_back(is_named_as_test(member));
+  named_as_tests_.push_back(is_named_as_test(member.unit->file));
   members_.push_back(std::move(member));
   enter(members_.size() - 1);
   survey_mains();

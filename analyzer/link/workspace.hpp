@@ -20,6 +20,12 @@ struct Member {
   std::string object_directory;
 };
 
+// Whether the build system keeps one target's objects there, and no others.
+inline bool is_target(std::string_view object_directory) {
+  return object_directory.ends_with(".dir") || object_directory.ends_with(".p") ||
+         object_directory.find("/_objs/") != std::string_view::npos;
+}
+
 struct Definition {
   const Function* function = nullptr;
   std::size_t member = 0;

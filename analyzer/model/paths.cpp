@@ -19,6 +19,18 @@ std::string canonical_path(const std::string& path) {
 
 std::string parent_directory(std::string_view path) { return llvm::sys::path::parent_path(path).str(); }
 
+std::vector<std::string> folders_above(std::string_view path) {
+  std::vector<std::string> folders;
+  for (std::string above = parent_directory(path); above.size() > 1; above = parent_directory(above))
+    folders.push_back(above);
+  return folders;
+}
+
+bool lies_in(std::string_view path, std::string_view directory) {
+  if (directory.empty() || !path.starts_with(directory)) return false;
+  return path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/';
+}
+
 std::string shortened(std::string_view path, std::string_view directory) {
   if (directory.ends_with('/')) directory.remove_suffix(1);
   if (!directory.empty() && path.starts_with(directory) && path.substr(directory.size()).starts_with('/')) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace twolane::analyzer {
 
@@ -10,6 +11,12 @@ namespace twolane::analyzer {
 std::string canonical_path(const std::string& path);
 
 std::string parent_directory(std::string_view path);
+
+// Innermost first, and without the root of the file system.
+std::vector<std::string> folders_above(std::string_view path);
+
+// Whether `path` is `directory`, or lies below it. Nothing lies in an empty one.
+bool lies_in(std::string_view path, std::string_view directory);
 
 // `path` relative to `directory` if it lies below it, and unchanged otherwise.
 std::string shortened(std::string_view path, std::string_view directory);

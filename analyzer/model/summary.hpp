@@ -281,8 +281,9 @@ struct Unit {
   std::vector<std::string> files;  // the paths behind each Location::file
   std::vector<std::shared_ptr<const Function>> functions;
   std::vector<std::shared_ptr<const Type>> types;
+  bool loads_plugins = false;  // it calls dlopen, or the like
 
-  static auto fields(auto& s) { return std::tie(s.file, s.is_test, s.files, s.functions, s.types); }
+  static auto fields(auto& s) { return std::tie(s.file, s.is_test, s.files, s.functions, s.types, s.loads_plugins); }
 };
 
 }  // namespace twolane::analyzer

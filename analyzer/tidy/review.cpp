@@ -71,11 +71,11 @@ void Review::run(clang::ASTContext& context) {
 }
 
 std::optional<Subject> Review::summarise() {
-  Extraction extraction = extract(*context_);
+  const clang::SourceManager& sources = context_->getSourceManager();
+  Extraction extraction = extract(*context_, SourceTree("", {path_of(sources.getMainFileID(), sources)}));
   if (extraction.has_errors) return std::nullopt;
   expressions_ = std::move(extraction.expressions);
   files_ = std::move(extraction.files);
-  const clang::SourceManager& sources = context_->getSourceManager();
   const auto working = sources.getFileManager().getVirtualFileSystem().getCurrentWorkingDirectory();
   return Subject{std::make_shared<const Unit>(std::move(extraction.unit)),
                  sources.getBufferData(sources.getMainFileID()).str(), working ? *working : "", options_};

@@ -9,9 +9,9 @@ namespace twolane::analyzer {
 
 // What the functions of one translation unit share while they are summarised.
 struct UnitScope {
-  UnitScope(clang::ASTContext& context, Extraction& result)
+  UnitScope(clang::ASTContext& context, const SourceTree& tree, Extraction& result)
       : extraction(result),
-        catalog(context, result.unit),
+        catalog(context, tree, result.unit),
         values(catalog),
         library(catalog, values),
         api(catalog, values) {}

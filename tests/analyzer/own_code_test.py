@@ -1,0 +1,133 @@
+"""Which files are the project's, which are tests, and which are plugins."""
+
+import json
+import unittest
+
+from project import HANDLER_FILE, RULE_FILE, ProjectTest, warnings
+
+INLINE_RULE = RULE_FILE.replace("void", "inline void")
+CALLER = HANDLER_FILE.replace("void place(int quantity);", "#include <rule.hpp>")
+RULES = """#include "prelude.hpp"
+struct Rule { virtual void check(int quantity) = 0; };
+"""
+
+
+def rule(name, rest=""):
+    return f"""#include "rules.hpp"
+struct {name} : Rule {{
+  void check(int quantity) override {{ if (quantity < 1) throw Refused("cart is empty"); }}
+}};
+{rest}
+"""
+
+
+class PlacesTest(ProjectTest):
+    def found_in(self, folder, flag, beside=()):
+        """The findings when the handler's rule is in a header of `folder`, which `flag` puts on the include path."""
+        self.write({"app/.git": "", "app/src/main.cpp": CALLER, f"{folder}/rule.hpp": INLINE_RULE,
+                    **{name: "" for name in beside}})
+        self.database([flag, str(self.root / folder)], app=["app/src/main.cpp"])
+        return warnings(self.check(status=None))
+
+    def test_a_header_in_the_tree_is_the_projects_however_it_is_included(self):
+        for folder in ["app/include", "app/headers", "app/libs/orders/include", "app/include/shop/vendor"]:
+            for flag in ["-I", "-isystem"]:
+                with self.subTest(folder=folder, flag=flag):
+                    self.assertEqual(self.found_in(folder, flag), ["rule.hpp:3"])
+
+    def test_a_copied_fetched_or_installed_library_is_one_however_it_is_included(self):
+        for folder, beside in [("app/third_party/tiny", []), ("app/src/bundled", []), ("build/_deps/tiny-src", []),
+                               ("app/vendor/tiny/include", ["app/vendor/tiny/LICENSE.txt"]),
+                               ("prefix/include", ["prefix/lib/libtiny.a"]), ("tiny", ["tiny/COPYING"])]:
+            for flag in ["-I", "-isystem"]:
+                with self.subTest(folder=folder, flag=flag):
+                    self.assertEqual(self.found_in(folder, flag, beside), [])
+
+    def test_the_include_flag_decides_only_where_the_place_leaves_doubt(self):
+        for folder, beside in [("app/external", []), ("app/libs/tiny", ["app/libs/tiny/LICENSE"]), ("sibling", [])]:
+            with self.subTest(folder):
+                self.assertEqual(self.found_in(folder, "-I", beside), ["rule.hpp:3"])
+                self.assertEqual(self.found_in(folder, "-isystem", beside), [])
+
+    def test_another_checkout_is_the_projects_when_its_sources_are_in_the_database(self):
+        self.write({"app/.git": "", "app/main.cpp": CALLER, "common/.git": "", "common/LICENSE": "",
+                    "common/src/log.cpp": "", "common/include/rule.hpp": INLINE_RULE})
+        self.database(["-isystem", str(self.root / "common/include")], app=["app/main.cpp"],
+                      common=["common/src/log.cpp"])
+        self.assertEqual(warnings(self.check(status=1)), ["rule.hpp:3"])
+
+    def test_a_project_that_lies_in_a_folder_for_libraries_is_still_checked(self):
+        self.write({"third_party/shop/main.cpp": HANDLER_FILE, "third_party/shop/order.cpp": RULE_FILE})
+        self.database(app=["third_party/shop/main.cpp", "third_party/shop/order.cpp"])
+        self.assertEqual(warnings(self.check(status=1)), ["order.cpp:3"])
+
+    def test_the_sources_of_a_copied_library_are_not_parsed(self):
+        self.write({"main.cpp": CALLER, "third_party/rule.hpp": "void place(int);", "third_party/rule.cpp": "broken"})
+        self.database([f"-I{self.root}/third_party"], app=["main.cpp", "third_party/rule.cpp"])
+        self.assertEqual(json.loads(self.check("--format=json", status=0).stdout)["unseen"], [])
+
+    def test_a_well_known_library_is_one_wherever_it_lies_but_the_projects_specialisations_are_not(self):
+        self.write({
+            "json.hpp": '#include "prelude.hpp"\nnamespace nlohmann {\ntemplate <class> struct adl_serializer;\n'
+                        'inline void insist(int n) { if (n < 1) throw Refused("cart is empty"); } }\n',
+            "rule.hpp": '#include "json.hpp"\nnamespace nlohmann { template <> struct adl_serializer<int> {\n'
+                        '  static void read(int n) { if (n > 9) throw Refused("too many items"); } }; }\n'
+                        "inline void place(int n) { nlohmann::insist(n); nlohmann::adl_serializer<int>::read(n); }\n",
+            "main.cpp": CALLER})
+        self.database(app=["main.cpp"])
+        self.assertEqual(warnings(self.check(status=1)), ["rule.hpp:3"])
+
+
+class TestNamesTest(ProjectTest):
+    def setUp(self):
+        super().setUp()
+        self.write({
+            "rules.hpp": RULES + "Rule* make();\nvoid on_order(Rule& rule, int quantity);\n",
+            "service.cpp": '#include "rules.hpp"\nHANDLER void on_order(Rule& rule, int n) { rule.check(n); }\n',
+            "main.cpp": '#include "rules.hpp"\nint main() { on_order(*make(), 1); }\n',
+            "blood_test.cpp": rule("BloodTest", "Rule* make() { return new BloodTest; }"),
+            "service_test.cpp": rule("Fake", "int main() { Fake fake; on_order(fake, 1); }"),
+        })
+
+    def test_a_file_named_like_a_test_is_none_in_a_product(self):
+        for targets in [{"app": ["main.cpp", "blood_test.cpp"]},
+                        {"app": ["main.cpp"], "lab": ["blood_test.cpp"]},
+                        {"app": ["main.cpp"], "blood_test": ["blood_test.cpp"]}]:
+            with self.subTest(targets):
+                self.database(core=["service.cpp"], checks=["service_test.cpp"], **targets)
+                self.assertEqual(warnings(self.check(status=1)), ["blood_test.cpp:3"])
+
+    def test_the_same_holds_when_all_objects_share_a_folder(self):
+        names = ["main.cpp", "service.cpp", "blood_test.cpp", "service_test.cpp"]
+        entries = [{"directory": str(self.root), "file": name, "command": f"g++ -c {name}"} for name in names]
+        self.write({"build/compile_commands.json": json.dumps(entries)})
+        self.assertEqual(warnings(self.check(status=1)), ["blood_test.cpp:3"])
+
+    def test_a_program_named_like_a_test_is_none_if_it_has_handlers_of_its_own(self):
+        self.write({"tool.cpp": "int main() {}", "blood_test.cpp": rule(
+            "BloodTest", "HANDLER void on(Rule& rule, int n) { rule.check(n); }\nint main() { BloodTest t; on(t, 1); }")})
+        self.database(tool=["tool.cpp"], blood_test=["blood_test.cpp"])
+        self.assertEqual(warnings(self.check(status=1)), ["blood_test.cpp:3"])
+
+
+class PluginsTest(ProjectTest):
+    def test_the_libraries_of_the_database_count_for_a_program_that_loads_plugins(self):
+        host = """#include "rules.hpp"
+extern "C" void* dlopen(const char*, int);
+struct Builtin : Rule { void check(int) override {} };
+Rule* chosen = new Builtin;
+HANDLER void on_order(int quantity) { chosen->check(quantity); }
+int main() { %s }
+"""
+        self.write({"rules.hpp": RULES, "main.cpp": host % "",
+                    "first.cpp": rule("First", 'extern "C" Rule* make_rule() { return new First; }'),
+                    "second.cpp": rule("Second", 'extern "C" Rule* make_rule() { return new Second; }'),
+                    "third.cpp": rule("Third", "static Third registered;")})
+        self.database(host=["main.cpp"], first=["first.cpp"], second=["second.cpp"], third=["third.cpp"])
+        self.check(status=0)
+        self.write({"main.cpp": host % 'dlopen("first.so", 2);'})
+        self.assertEqual(warnings(self.check(status=1)), ["first.cpp:3", "second.cpp:3", "third.cpp:3"])
+
+
+if __name__ == "__main__":
+    unittest.main()
