@@ -25,9 +25,12 @@ set(function_sources
 add_library(twolane-analysis STATIC
   ${expression_sources} ${function_sources}
   model/options.cpp model/paths.cpp model/source_tree.cpp model/summary.cpp model/words.cpp
-  link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/test_names.cpp link/workspace.cpp
+  link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/search.cpp
+  link/workspace.cpp
   rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/slicer.cpp rules/sources.cpp rules/verdict.cpp
-  rules/vocabulary.cpp
+  rules/explain.cpp rules/vocabulary.cpp
+  rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
+  rules/checks/non_domain_throw.cpp rules/checks/unheard_rejection.cpp
   index/index.cpp index/linked_index.cpp index/overlay.cpp)
 target_link_libraries(twolane-analysis PUBLIC twolane-llvm-headers)
 # Parsing Clang's headers is most of each file's compile time, so the files that include them are compiled in groups.

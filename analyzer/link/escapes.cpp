@@ -1,7 +1,6 @@
 #include "link/escapes.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "link/needs.hpp"
 
@@ -13,8 +12,6 @@ constexpr std::size_t most_variants = 16;
 constexpr int deepest_helper = 4;
 constexpr std::size_t spare_instances = 50'000;
 constexpr std::size_t instances_per_function = 2 * most_variants;
-
-constexpr std::size_t no_step = std::numeric_limits<std::size_t>::max();
 
 Id address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -245,35 +242,6 @@ Escapes::NodeId Escapes::route(NodeId block, Id type) const {
     if (candidate.block == from.block && catches(candidate.type, type)) return from.instance->caught(clause);
   }
   return from.instance->block(function.blocks[from.block - 1].parent);
-}
-
-std::vector<Search::Hit> Search::run(Escapes::NodeId start, Id type) {
-  std::vector<Hit> hits;
-  std::size_t next = steps_.size();
-  const auto visit = [&](const Step& step) {
-    if (escapes_.carries(step.node, type) && visited_.insert(combine(type, step.node)).second) steps_.push_back(step);
-  };
-  for (visit({start, no_step, nullptr}); next < steps_.size(); ++next) {
-    const Escapes::NodeId at = steps_[next].node;
-    for (const Escapes::Raise& raise : escapes_.node(at).raises) {
-      if (raise.type == type) hits.push_back({&raise, next});
-    }
-    for (const Escapes::Edge& edge : escapes_.node(at).in) {
-      if (edge.call || escapes_.route(edge.from, type) == at) visit({edge.from, next, edge.call});
-    }
-  }
-  return hits;
-}
-
-std::vector<Search::Hop> Search::way_to(const Hit& hit) const {
-  std::vector<Hop> hops;
-  for (const Step* step = &steps_[hit.step]; step->previous != no_step; step = &steps_[step->previous]) {
-    if (!step->call) continue;
-    hops.push_back(
-        {escapes_.node(steps_[step->previous].node).instance, step->call, escapes_.node(step->node).instance});
-  }
-  std::ranges::reverse(hops);
-  return hops;
 }
 
 }  // namespace twolane::analyzer

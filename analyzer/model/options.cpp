@@ -29,6 +29,19 @@ bool read_flag(const OptionLookup& lookup, const std::string& key, bool fallback
   return false;
 }
 
+Confidence read_confidence(const OptionLookup& lookup, std::vector<std::string>& errors) {
+  Confidence confidence = Confidence::likely;
+  for (const std::string key : {"Confidence", "twolane-non-domain-throw.Confidence"}) {
+    const auto text = lookup(key);
+    if (!text) continue;
+    const std::string value = llvm::StringRef(*text).trim().lower();
+    if (!is_one_of(value, "likely|possible"))
+      errors.push_back(key + " is '" + *text + "'; expected likely or possible");
+    confidence = value == "possible" ? Confidence::possible : Confidence::likely;
+  }
+  return confidence;
+}
+
 // The checks share one analysis, so a list counts for all of them, whichever it is written under.
 NameList read_shared_list(const OptionLookup& lookup, const std::string& name, std::vector<std::string>& errors) {
   std::vector<std::string> parts;
@@ -49,6 +62,8 @@ std::string_view name_of(Check check) {
       "twolane-non-domain-throw", "twolane-missing-on-error", "twolane-lane-switch", "twolane-unheard-rejection"};
   return names.at(static_cast<std::size_t>(check));
 }
+
+std::string_view name_of(Confidence confidence) { return confidence == Confidence::likely ? "likely" : "possible"; }
 
 NameList::NameList(std::string text, std::vector<std::string>& errors) : text_(std::move(text)) {
   for (llvm::StringRef part : llvm::split(text_, ';')) {
@@ -83,6 +98,8 @@ Options read_options(const OptionLookup& lookup, std::vector<std::string>& error
   Options options;
   options.strict = read_flag(lookup, "twolane-non-domain-throw.StrictMode", false, errors);
   options.report_unheard = read_flag(lookup, "twolane-unheard-rejection.Enabled", false, errors);
+  options.confidence = read_confidence(lookup, errors);
+  options.refusing_calls = read_shared_list(lookup, "RefusingCalls", errors);
   options.domain_bases = read_shared_list(lookup, "DomainBases", errors);
   options.infrastructure_types = read_shared_list(lookup, "InfrastructureTypes", errors);
   options.handlers = read_shared_list(lookup, "Handlers", errors);

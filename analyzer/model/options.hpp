@@ -21,6 +21,11 @@ inline constexpr std::array all_checks{Check::non_domain_throw, Check::missing_o
 
 std::string_view name_of(Check check);
 
+// How well the evidence supports a finding.
+enum class Confidence { possible, likely };
+
+std::string_view name_of(Confidence confidence);
+
 // Semicolon-separated names or regular expressions. A plain name matches whole trailing parts of a qualified name. A
 // pattern is searched for in the qualified name if it holds "::", and in the last part otherwise, as in clang-tidy.
 class NameList {
@@ -46,10 +51,12 @@ struct Options {
   std::array<bool, all_checks.size()> enabled{true, true, true, true};
   bool strict = false;
   bool report_unheard = false;
+  Confidence confidence = Confidence::likely;  // the lowest that is reported
   NameList domain_bases;
   NameList infrastructure_types;
   NameList handlers;
   NameList heard_elsewhere;
+  NameList refusing_calls;  // library functions that throw when their input is bad
 
   bool is_on(Check check) const { return enabled.at(static_cast<std::size_t>(check)); }
   bool operator==(const Options&) const = default;

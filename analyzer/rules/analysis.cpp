@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "rules/findings.hpp"
-#include "rules/lanes.hpp"
+#include "rules/checks/checks.hpp"
 
 namespace twolane::analyzer {
 namespace {
@@ -50,11 +49,11 @@ Analysis analyse(const Workspace& workspace, const Options& options, LaneMap lan
   const Slice whole;
   const auto programs = HandledProgram::all_of(workspace, whole, options);
   const Listeners listeners(programs);
-  Findings findings(workspace, whole, options, listeners);
+  Findings findings(workspace, whole);
   std::set<std::pair<Location, Id>> handlers;
   for (const auto& program : programs) {
     Judge judge(*program, options);
-    findings.add(*program, judge);
+    run_checks({*program, judge, options, listeners, findings});
     add_unseen(*program, analysis);
     if (!program->handlers().empty()) add_twins(program->program(), analysis);
     for (const Handler& handler : program->handlers()) {
@@ -66,7 +65,8 @@ Analysis analyse(const Workspace& workspace, const Options& options, LaneMap lan
     }
   }
   analysis.handlers = handlers.size();
-  analysis.findings = std::move(findings).take();
+  for (Finding& finding : std::move(findings).take())
+    (finding.confidence < options.confidence ? analysis.hidden : analysis.findings).push_back(std::move(finding));
   sort_and_drop_repeats(analysis.unseen, [](const UnseenCall& call) { return std::tie(call.position, call.callee); });
   sort_and_drop_repeats(analysis.lanes, [](const Lanes& row) { return std::tie(row.program, row.position, row.name); });
   return analysis;
@@ -75,12 +75,14 @@ Analysis analyse(const Workspace& workspace, const Options& options, LaneMap lan
 std::vector<Finding> findings_of(const Workspace& workspace, const Slice& slice, const Options& options) {
   const auto programs = HandledProgram::all_of(workspace, slice, options);
   const Listeners listeners(programs);
-  Findings findings(workspace, slice, options, listeners);
+  Findings findings(workspace, slice);
   for (const auto& program : programs) {
     Judge judge(*program, options);
-    findings.add(*program, judge);
+    run_checks({*program, judge, options, listeners, findings});
   }
-  return std::move(findings).take();
+  std::vector<Finding> result = std::move(findings).take();
+  std::erase_if(result, [&](const Finding& finding) { return finding.confidence < options.confidence; });
+  return result;
 }
 
 }  // namespace twolane::analyzer

@@ -23,6 +23,7 @@ struct Note {
 
 struct Finding {
   Check check = Check::non_domain_throw;
+  Confidence confidence = Confidence::likely;
   Position position;
   std::string message;
   std::vector<Note> notes;
@@ -82,6 +83,7 @@ struct Twins {
 
 struct Analysis {
   std::vector<Finding> findings;  // sorted by position; NOLINT has not been applied
+  std::vector<Finding> hidden;    // the same, for those below the option `Confidence`
   std::size_t handlers = 0;
   std::vector<UnseenCall> unseen;
   std::vector<Twins> twins;

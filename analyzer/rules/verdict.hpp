@@ -1,6 +1,7 @@
 #pragma once
 
 #include "link/handlers.hpp"
+#include "link/search.hpp"
 
 namespace twolane::analyzer {
 

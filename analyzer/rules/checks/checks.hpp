@@ -1,0 +1,26 @@
+#pragma once
+
+#include "rules/findings.hpp"
+#include "rules/lanes.hpp"
+
+namespace twolane::analyzer {
+
+// What a check is given for one program.
+struct CheckScope {
+  const HandledProgram& program;
+  Judge& judge;
+  const Options& options;
+  const Listeners& listeners;
+  Findings& findings;
+};
+
+// Gives each check the handlers of the program, and the throws that leave them.
+void run_checks(const CheckScope& scope);
+
+// Returns whether the throw switches lanes, in which case no other check judges it.
+bool check_lane_switch(const CheckScope& scope, const Escape& escape, const Site& site);
+void check_non_domain_throw(const CheckScope& scope, const Escape& escape, const Site& site);
+void check_missing_on_error(const CheckScope& scope, const Handler& handler);
+void check_unheard_rejection(const CheckScope& scope, const Handler& handler);
+
+}  // namespace twolane::analyzer
