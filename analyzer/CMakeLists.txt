@@ -26,7 +26,7 @@ add_library(twolane-analysis STATIC
   ${expression_sources} ${function_sources}
   model/options.cpp model/paths.cpp model/source_tree.cpp model/summary.cpp model/words.cpp
   link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/search.cpp
-  link/workspace.cpp
+  link/test_names.cpp link/workspace.cpp
   rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/slicer.cpp rules/sources.cpp rules/verdict.cpp
   rules/explain.cpp rules/vocabulary.cpp
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
