@@ -13,20 +13,28 @@ add_library(twolane_runtime STATIC
   src/codec/json_fields.cpp
   src/codec/refusal.cpp
   src/codec/text.cpp
-  src/lanes/attempt.cpp
-  src/lanes/dispatcher.cpp
-  src/lanes/engine.cpp
-  src/lanes/runner.cpp
-  src/lanes/settler.cpp
-  src/lanes/suspects.cpp
-  src/policy/breaker.cpp
+  src/decide/plan.cpp
+  src/handle/attempt.cpp
+  src/handle/context.cpp
+  src/handle/handle.cpp
+  src/handle/watchdog.cpp
+  src/intake/breaker.cpp
+  src/intake/intake.cpp
+  src/intake/prefetch_sizer.cpp
+  src/intake/quarantine.cpp
+  src/pipeline/pipeline.cpp
+  src/pipeline/subscriptions.cpp
+  src/pipeline/worker.cpp
   src/policy/check_policy.cpp
+  src/policy/classify.cpp
   src/policy/exception_view.cpp
   src/policy/fail_policy.cpp
-  src/policy/verdict.cpp
   src/report/all_of.cpp
   src/report/log.cpp
   src/report/reporter.cpp
+  src/schedule/scheduler.cpp
+  src/settle/report.cpp
+  src/settle/settler.cpp
   src/transport/amqp/ack_window.cpp
   src/transport/amqp/amqp_transport.cpp
   src/transport/amqp/confirm_tracker.cpp

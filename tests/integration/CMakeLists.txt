@@ -7,6 +7,7 @@ twolane_add_gtest(behaviour_tests
   behaviour/retries_test.cpp
   behaviour/sending_test.cpp
   behaviour/stopping_test.cpp
+  behaviour/subscription_options_test.cpp
   behaviour/wire_test.cpp)
 add_test(NAME behaviour.memory COMMAND ${CMAKE_COMMAND} -E env TWOLANE_TEST_TRANSPORT=memory $<TARGET_FILE:behaviour_tests>)
 set_tests_properties(behaviour.memory PROPERTIES LABELS sanitize TIMEOUT 600)

@@ -18,4 +18,5 @@ add_test(NAME unit.compile_errors
   COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors_test.py ${CMAKE_CXX_COMPILER}
           ${PROJECT_SOURCE_DIR}/runtime/include)
 
+add_subdirectory(pipeline)
 add_subdirectory(policy)

@@ -92,12 +92,17 @@ TEST(Configuration, SubscriptionsThatWouldShareMessagesOrComeLateAreRefused) {
   Bus bus({"memory://", "s"});
   subscribe(bus, "a.b");
   EXPECT_THAT(subscribe(bus, "a.b"), HasSubstr("already subscribed to \"a.b\""));
-  EXPECT_THAT(subscribe(bus, "a.c", Queue{"s/a.b"}), HasSubstr("already uses"));
+  EXPECT_THAT(subscribe(bus, "a.c", Queue{"s/a.b", QueueType::classic}), HasSubstr("already uses"));
+  EXPECT_THAT(subscribe(bus, "a.c", AlsoAccepts{"a.b"}), HasSubstr("already subscribed to \"a.b\""));
+  EXPECT_THAT(subscribe(bus, "a.c", AlsoAccepts{"a.*"}), HasSubstr("malformed topic"));
+  EXPECT_THAT(subscribe(bus, "a.c", Concurrency{0}), HasSubstr("Concurrency below 1"));
+  EXPECT_THAT(subscribe(bus, "a.c", Timeout{}), HasSubstr("Timeout that is not positive"));
   EXPECT_THAT(subscribe(bus, "a.c", Queue{"s.error"}), HasSubstr("keeps for itself"));
   EXPECT_THAT(refusal_of([&] { bus.subscribe_event<Any>(std::function<void(const Any&)>()); }),
               HasSubstr("empty handler"));
   bus.start();
   EXPECT_THAT(subscribe(bus, "a.c"), HasSubstr("before the bus starts"));
+  EXPECT_THAT(refusal_of([&] { bus.use([](Context&, Next next) { next(); }); }), HasSubstr("before the bus starts"));
 }
 
 }  // namespace

@@ -12,14 +12,14 @@ const std::size_t room = header_room(default_frame_size);
 
 Envelope parked_with(Headers headers, const std::string& what = "down") {
   const Input input = admit({.exchange = "a", .routing_key = "a.b", .headers = std::move(headers)}, false);
-  return parked_copy(input, "svc/a.b", {.service = "svc", .exception_message = what}, room);
+  return parked_copy(input.message, "svc/a.b", {.service = "svc", .exception_message = what}, room);
 }
 
 TEST(Copies, WhatTheBrokerWouldActOnIsSetAside) {
   const Input input = admit({.properties = {.expiration = "5", .user_id = "ann"},
                              .headers = {{"CC", HeaderValue::Array{"other"}}, {"x-death", 1}, {"x-delivery-count", 2}}},
                             false);
-  const Envelope copy = waiting_copy(input, "svc/a.b", "later", room);
+  const Envelope copy = waiting_copy(input.message, input.history, "svc/a.b", "later", room);
   EXPECT_EQ(copy.properties.expiration + copy.properties.user_id, "");
   for (const char* gone : {"CC", "x-death", "x-delivery-count"}) {
     EXPECT_FALSE(copy.headers.contains(gone)) << gone;

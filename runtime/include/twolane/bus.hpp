@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <future>
@@ -32,6 +33,14 @@ struct Health {
     bool open = false;
   };
   std::vector<Breaker> breakers = {};
+
+  struct SlowHandler {
+    std::string topic;
+    std::string message_id;
+    std::chrono::milliseconds running_for = {};
+  };
+  /// Handlers that are still running after `BusOptions::slow_handler_after`, or after their `Timeout`.
+  std::vector<SlowHandler> slow_handlers = {};
 };
 
 /// Told how a send ended: with null once the broker has confirmed it, else with a `PublishError`.
@@ -48,7 +57,15 @@ class Bus {
   /// Stops the bus. Declare it after whatever its handlers use.
   ~Bus();
 
-  /// After the handler, in any order: `on_error(mapper)` or `never_rejects`, a `FailPolicy`, a `Queue`.
+  /// Runs `middleware(Context&, Next)` around every attempt of every subscription. The first one given is the
+  /// outermost. Call it before the bus starts.
+  template <class Middleware>
+  void use(Middleware&& middleware) {
+    add_middleware(detail::make_middleware<std::decay_t<Middleware>>(std::forward<Middleware>(middleware)));
+  }
+
+  /// After the handler, in any order: `on_error(mapper)` or `never_rejects`, a `FailPolicy`, and the other options of
+  /// <twolane/subscription.hpp>.
   template <class Message, class Handler, class... Options>
   void subscribe_command(Handler&& handler, Options&&... options) {
     subscribe(detail::make_subscription<Message>(detail::MessageKind::command, std::forward<Handler>(handler),
@@ -128,6 +145,7 @@ class Bus {
   detail::BusCore& core() const noexcept { return *core_; }
 
  private:
+  void add_middleware(detail::Middleware middleware);
   void subscribe(detail::Subscription subscription);
   std::string transmit(detail::Payload payload, const SendOptions& options);
   std::string transmit(detail::Payload payload, const SendOptions& options, SendCallback done);

@@ -3,17 +3,34 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <typeinfo>
 #include <utility>
+#include <vector>
 
+#include <twolane/detail/erased.hpp>
 #include <twolane/headers.hpp>
 #include <twolane/message.hpp>
 
 namespace twolane {
+
+class Context;
+
 namespace detail {
 struct Attempt;
-}
+Attempt& attempt_of(Context& context) noexcept;
+}  // namespace detail
 
-/// One attempt at one message. It is valid until the handler returns.
+/// A view of a message that will go out when the attempt succeeds. It is valid until the next `send` or `publish`.
+struct FollowUp {
+  std::string_view topic;
+  std::string_view message_id;
+  std::string_view body;
+  bool is_command;
+  Headers& headers;
+};
+
+/// One attempt at one message. It is valid until the handler and the middleware around it have returned.
 class Context {
  public:
   explicit Context(detail::Attempt& attempt) noexcept : attempt_(attempt) {}
@@ -32,6 +49,36 @@ class Context {
     follow_up(detail::encode(event, detail::MessageKind::event), options);
   }
 
+  /// What has been sent and published so far, in order.
+  std::vector<FollowUp> follow_ups();
+  /// Added to all that follows from this attempt, a rejection or a fault too, where it has no header of that name.
+  Headers& outgoing_headers() noexcept;
+
+  /// Keeps a value until the attempt ends, in place of any earlier one of its type.
+  template <class T>
+  std::decay_t<T>& set(T&& value) {
+    using Value = std::decay_t<T>;
+    return *static_cast<Value*>(store(typeid(Value), detail::Erased(new Value(std::forward<T>(value)))));
+  }
+
+  /// Throws `InvariantError` when no value of this type was set.
+  template <class T>
+  T& get() const {
+    return *static_cast<T*>(required(typeid(T)));
+  }
+
+  /// Null when no value of this type was set.
+  template <class T>
+  T* find() const noexcept {
+    return static_cast<T*>(stored(typeid(T)));
+  }
+
+  /// The decoded message; null when it is of another type.
+  template <class Message>
+  const Message* message() const noexcept {
+    return static_cast<const Message*>(decoded(typeid(Message)));
+  }
+
   std::string_view topic() const noexcept;
   const std::string& queue() const noexcept;
   const std::string& message_id() const noexcept;
@@ -45,11 +92,18 @@ class Context {
   int attempt() const noexcept;
   /// True when the message is redelivered, retried or replayed, so its work may have been done before.
   bool maybe_duplicate() const noexcept;
-  /// Signalled by `Bus::stop`. A handler that takes it and then gives up by throwing spends no retry.
+  /// Signalled by `Bus::stop`, and by the subscription's `Timeout`. A handler that takes it and then gives up at a
+  /// stop by throwing spends no retry.
   std::stop_token stop_token() const noexcept;
 
  private:
+  friend detail::Attempt& detail::attempt_of(Context& context) noexcept;
+
   void follow_up(detail::Payload payload, const SendOptions& options);
+  void* store(const std::type_info& type, detail::Erased value);
+  void* stored(const std::type_info& type) const noexcept;
+  void* required(const std::type_info& type) const;
+  const void* decoded(const std::type_info& type) const noexcept;
 
   detail::Attempt& attempt_;
 };

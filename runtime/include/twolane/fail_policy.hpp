@@ -76,10 +76,14 @@ struct Failure {
 
 /// Stops consuming while something that the handler depends on is down.
 struct CircuitBreaker {
-  /// It opens when this many different messages fail, transiently or semi-transiently, with no success between.
+  /// It opens when this many different messages fail, transiently or semi-transiently, within `window` and with no
+  /// success between.
   int threshold = 5;
   /// While open, it tries one message this often.
   std::chrono::milliseconds probe_interval = std::chrono::seconds(5);
+  std::chrono::milliseconds window = std::chrono::minutes(5);
+  /// When it has been open this long, failed probes spend retries again, so that every message ends.
+  std::chrono::milliseconds give_up_after = std::chrono::hours(2);
 };
 
 namespace detail {
@@ -122,6 +126,8 @@ struct PolicySettings {
   std::vector<Rule> rules;
   Retries transient{3, std::chrono::seconds(2)};
   Retries semi_transient{10, std::chrono::seconds(60)};
+  /// In an outage the semi-transient schedule follows the transient one, unless the user wrote that.
+  bool outlasts_outages = true;
   std::function<Decision(const Failure&)> decide;
   std::optional<CircuitBreaker> breaker;
 };

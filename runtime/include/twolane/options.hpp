@@ -20,6 +20,9 @@ struct TlsOptions {
   std::string key_file = {};
 };
 
+/// For `BusOptions::prefetch`: fit it to the size of the messages and to the speed of the handler.
+inline constexpr int automatic_prefetch = -1;
+
 struct BusOptions {
   /// `amqp://user:password@host:port/vhost`, `amqps://...`, or `memory://name` for the in-process transport.
   std::string url = {};
@@ -27,8 +30,8 @@ struct BusOptions {
   std::string service = {};
   /// Handlers that may run at once, over the whole bus.
   int concurrency = 1;
-  /// Unacknowledged deliveries for each subscription.
-  int prefetch = 256;
+  /// Unacknowledged deliveries for each queue.
+  int prefetch = automatic_prefetch;
   /// For subscriptions that give none.
   FailPolicy fail_policy = {};
   /// `log_to_stderr()` when null.
@@ -51,6 +54,8 @@ struct BusOptions {
   std::chrono::milliseconds max_delivery_wait = std::chrono::minutes(5);
   /// How often bindings are declared again: the broker does not tell a consumer that its exchange was deleted.
   std::chrono::milliseconds topology_refresh = std::chrono::seconds(5);
+  /// A handler that has run this long, or past its `Timeout`, is logged and shown in `Bus::health`.
+  std::chrono::milliseconds slow_handler_after = std::chrono::seconds(30);
 };
 
 }  // namespace twolane

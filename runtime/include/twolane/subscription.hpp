@@ -2,9 +2,13 @@
 
 // What may follow the handler in a subscribe call.
 
+#include <chrono>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace twolane {
 
@@ -41,6 +45,25 @@ struct Queue {
   QueueType type = QueueType::quorum;
   /// When false the queue must exist, and is used with whatever type and arguments it has.
   bool declare = true;
+};
+
+/// How many of the bus's workers may run this subscription's handler at once.
+struct Concurrency {
+  int limit = 1;
+};
+
+/// Signals the attempt's stop token after this long. It does not interrupt a handler that ignores the token.
+struct Timeout {
+  std::chrono::milliseconds duration = {};
+};
+
+/// Further topics whose messages go to this handler, such as a topic's earlier name. The queue is bound to each.
+/// `"#"` accepts whatever reaches the queue, and binds nothing.
+struct AlsoAccepts {
+  AlsoAccepts() = default;
+  AlsoAccepts(std::initializer_list<std::string_view> names) : topics(names.begin(), names.end()) {}
+
+  std::vector<std::string> topics;
 };
 
 }  // namespace twolane

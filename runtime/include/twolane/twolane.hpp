@@ -10,6 +10,7 @@
 #include <twolane/headers.hpp>
 #include <twolane/json.hpp>
 #include <twolane/message.hpp>
+#include <twolane/middleware.hpp>
 #include <twolane/observer.hpp>
 #include <twolane/options.hpp>
 #include <twolane/subscription.hpp>

@@ -19,6 +19,7 @@ Bus::Bus(std::unique_ptr<detail::BusCore> core) : core_(std::move(core)) {}
 // Stopped here, while handlers that still run can reach the bus through it.
 Bus::~Bus() { core_->stop(); }
 
+void Bus::add_middleware(detail::Middleware middleware) { core_->use(std::move(middleware)); }
 void Bus::subscribe(detail::Subscription subscription) { core_->subscribe(std::move(subscription)); }
 void Bus::start() { core_->start(); }
 void Bus::stop() { core_->stop(); }

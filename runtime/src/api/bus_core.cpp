@@ -2,9 +2,7 @@
 
 #include "api/check_options.hpp"
 #include "api/stop_signals.hpp"
-#include "codec/text.hpp"
 #include "policy/check_policy.hpp"
-#include "wire/names.hpp"
 
 namespace twolane::detail {
 
@@ -19,48 +17,27 @@ BusCore::BusCore(BusOptions options, TransportFactory make_transport, Drive driv
 }
 
 void BusCore::subscribe(Subscription subscription) {
-  const std::string topic(subscription.topic);
-  check_subscribed_topic(topic);
-  const std::string owner = "the subscription to " + quote(topic);
-  if (subscription.handle == nullptr) throw ConfigurationError(owner + " has an empty handler");
-  const Queue& chosen = subscription.queue;
-  auto queue = std::make_shared<QueueSpec>(
-      QueueSpec{chosen.name.empty() ? work_queue_name(options_.service, topic) : chosen.name,
-                chosen.type,
-                chosen.declare,
-                {topic}});
-  check_queue_name(queue->name);
-  if (queue->name == error_queue_name(options_.service) || queue->name == suspect_queue_name(options_.service)) {
-    throw ConfigurationError(owner + " names the queue " + quote(queue->name) + ", which the bus keeps for itself");
-  }
-  FailPolicy policy = subscription.policy.value_or(options_.fail_policy);
-  check_policy(policy.settings(), owner);
-
+  const std::string owner = describe(subscription);
   const std::lock_guard lock(mutex_);
-  for (const Subscriber& other : subscribers_) {
-    if (other.subscription.topic == topic) {
-      throw ConfigurationError("this bus is already subscribed to " + quote(topic) +
-                               "; a second handler would get only some of its messages");
-    }
-    if (other.queue->name == queue->name) {
-      throw ConfigurationError(owner + " names the queue " + quote(queue->name) + ", which " +
-                               quote(other.subscription.topic) + " already uses");
-    }
-  }
   if (started_) throw ConfigurationError(owner + " comes too late: subscribe before the bus starts");
-  if (subscription.policy) {
-    for (const std::string& sentence : unreachable_rules(policy.settings())) {
-      reporter_.notice(Level::warning, std::string(owner).append(": ").append(sentence));
-    }
+  const Subscriber& added = subscriptions_.add(std::move(subscription), options_);
+  if (!added.subscription.policy) return;
+  for (const std::string& sentence : unreachable_rules(added.policy.settings())) {
+    reporter_.notice(Level::warning, std::string(owner).append(": ").append(sentence));
   }
-  subscribers_.push_back({subscribers_.size(), std::move(subscription), std::move(policy), std::move(queue)});
+}
+
+void BusCore::use(Middleware middleware) {
+  const std::lock_guard lock(mutex_);
+  if (started_) throw ConfigurationError("the middleware comes too late: call use before the bus starts");
+  subscriptions_.add(std::move(middleware));
 }
 
 void BusCore::start(const std::function<bool()>& cancelled) {
   if (OwnThread::of(&reporter_)) throw ConfigurationError("a bus cannot be started from its own handler or callback");
   const std::lock_guard lifecycle(lifecycle_mutex_);
   if (const auto current = current_session(); current && current->started()) {
-    if (!current->engine()->stopping()) return;
+    if (!current->pipeline()->stopping()) return;
     end_session();
   }
   stop_asked_.silence();
@@ -109,7 +86,7 @@ std::shared_ptr<Session> BusCore::session() {
     if (has_stopped_ && OwnThread::of(&reporter_)) throw ConnectionError("the bus has stopped");
     auto transport =
         make_transport_([this](Level level, std::string text) { reporter_.notice(level, std::move(text)); });
-    session_ = std::make_shared<Session>(options_, subscribers_, std::move(transport), reporter_, drive_);
+    session_ = std::make_shared<Session>(options_, subscriptions_, std::move(transport), reporter_, drive_);
   }
   return session_;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <memory>
 #include <mutex>
 
@@ -18,6 +17,7 @@ class BusCore {
   ~BusCore() { stop(); }
 
   void subscribe(Subscription subscription);
+  void use(Middleware middleware);
   void start(const std::function<bool()>& cancelled = {});
   void stop();
   void run();
@@ -29,7 +29,7 @@ class BusCore {
   Reporter& reporter() { return reporter_; }
   const BusOptions& options() const { return options_; }
   /// Not while another thread subscribes.
-  const std::deque<Subscriber>& subscribers() const { return subscribers_; }
+  const Subscriptions& subscriptions() const { return subscriptions_; }
 
  private:
   void end_session();
@@ -37,7 +37,7 @@ class BusCore {
   const BusOptions options_;
   const TransportFactory make_transport_;
   const Drive drive_;
-  std::deque<Subscriber> subscribers_;
+  Subscriptions subscriptions_;
 
   /// Held for the whole of a start or a stop, and taken before `mutex_`.
   std::mutex lifecycle_mutex_;

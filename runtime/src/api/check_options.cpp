@@ -18,7 +18,7 @@ void expect_between(const char* name, std::int64_t value, std::int64_t lowest, s
 BusOptions checked(BusOptions options) {
   check_service(options.service);
   expect_between("concurrency", options.concurrency, 1, 4096);
-  expect_between("prefetch", options.prefetch, 1, 65535);
+  if (options.prefetch != automatic_prefetch) expect_between("prefetch", options.prefetch, 1, 65535);
   expect_between("heartbeat", options.heartbeat.count(), 1, 3600, " s");
   const std::int64_t longest = Retries::longest_wait.count();
   expect_between("connect_timeout", options.connect_timeout.count(), 0, longest, " ms");
@@ -26,6 +26,7 @@ BusOptions checked(BusOptions options) {
   expect_between("stop_timeout", options.stop_timeout.count(), 0, longest, " ms");
   expect_between("max_delivery_wait", options.max_delivery_wait.count(), 1, longest, " ms");
   expect_between("topology_refresh", options.topology_refresh.count(), 10, longest, " ms");
+  expect_between("slow_handler_after", options.slow_handler_after.count(), 1, longest, " ms");
   check_policy(options.fail_policy.settings(), "BusOptions::fail_policy");
   return options;
 }

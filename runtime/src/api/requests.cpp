@@ -39,7 +39,7 @@ std::string Requests::ask(Payload command, const RequestOptions& options, Awaite
     if (closed_) throw ConnectionError("the bus has stopped");
     if (drive_ == Drive::threads && !thread_.joinable()) thread_ = std::thread([this] { serve(); });
     if (drive_ == Drive::threads && !awaited.completes_future) callbacks_.start();
-    const auto deadline = surroundings_.transport.now() + options.timeout;
+    const auto deadline = parts_.transport.now() + options.timeout;
     if (deadline < pending_.next_deadline().value_or(Clock::time_point::max())) changed_.notify_one();
     pending_.add({id, correlation_id, deadline, std::move(awaited)});
   }
@@ -51,7 +51,7 @@ std::string Requests::ask(Payload command, const RequestOptions& options, Awaite
 bool Requests::step() {
   std::unique_lock lock(mutex_);
   std::vector<Ended> ended = std::exchange(ended_, {});
-  for (auto& request : pending_.take_due(closed_ ? Clock::time_point::max() : surroundings_.transport.now())) {
+  for (auto& request : pending_.take_due(closed_ ? Clock::time_point::max() : parts_.transport.now())) {
     ended.push_back({std::move(request.awaited)});
   }
   lock.unlock();
@@ -83,11 +83,11 @@ void Requests::close() {
 }
 
 void Requests::listen(const std::vector<std::string_view>& topics) {
-  Transport& transport = surroundings_.transport;
+  Transport& transport = parts_.transport;
   const std::lock_guard lock(listen_mutex_);
   if (!source_) {
     source_ = transport.open({
-        .queue = {.name = answer_queue_name(surroundings_.options.service, random_id()), .temporary = true},
+        .queue = {.name = answer_queue_name(parts_.options.service, random_id()), .temporary = true},
         .prefetch = answer_prefetch,
         .on_deliveries = [this](std::vector<Delivery>& deliveries) { receive(deliveries); },
     });
@@ -105,7 +105,7 @@ void Requests::receive(std::vector<Delivery>& deliveries) {
   const std::lock_guard lock(mutex_);
   for (Delivery& delivery : deliveries) {
     // Nobody else awaits what is in this queue, so there is nothing to lose by acknowledging at once.
-    surroundings_.transport.settle(delivery.receipt, Disposition::ack);
+    parts_.transport.settle(delivery.receipt, Disposition::ack);
     if (auto match = pending_.take_answered_by(*delivery.message)) {
       ended_.push_back({std::move(match->request.awaited), match->topic, std::move(delivery.message->body)});
     }
@@ -126,13 +126,13 @@ void Requests::on_sent(const std::string& id, const std::exception_ptr& error) {
 }
 
 void Requests::finish(Ended& ended) {
-  const OwnThread own(&surroundings_.reporter);
+  const OwnThread own(&parts_.reporter);
   try {
     ended.awaited.finish(ended.topic, ended.body, std::move(ended.failure));
   } catch (...) {
     const Thrown thrown = inspect(std::current_exception());
-    surroundings_.reporter.notice(Level::error,
-                                  "a request's callback threw " + thrown.type_name() + ": " + quote(thrown.what()));
+    parts_.reporter.notice(Level::error,
+                           "a request's callback threw " + thrown.type_name() + ": " + quote(thrown.what()));
   }
 }
 

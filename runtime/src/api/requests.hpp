@@ -19,8 +19,7 @@ namespace twolane::detail {
 /// of its requests awaits, so each instance hears all answers and keeps those that it asked for.
 class Requests {
  public:
-  Requests(const Surroundings& surroundings, Sender& sender, Drive drive)
-      : surroundings_(surroundings), sender_(sender), drive_(drive) {}
+  Requests(const BusParts& parts, Sender& sender, Drive drive) : parts_(parts), sender_(sender), drive_(drive) {}
 
   /// Returns the correlation id. If it throws, `awaited` is not called.
   std::string ask(Payload command, const RequestOptions& options, Awaited awaited);
@@ -44,7 +43,7 @@ class Requests {
   void finish(Ended& ended);
   void serve();
 
-  const Surroundings& surroundings_;
+  const BusParts& parts_;
   Sender& sender_;
   const Drive drive_;
 

@@ -25,9 +25,9 @@ std::exception_ptr error_of(const PublishResult& result, MessageKind kind, const
 Envelope Sender::prepare(Payload payload, const SendOptions& options) const {
   const MessageKind kind = payload.kind;
   Envelope message = first_message(std::move(payload), options);
-  if (surroundings_.options.tracer) surroundings_.options.tracer->inject(message.headers);
-  surroundings_.transport.connect({});
-  if (const auto fault = limit_fault(message, surroundings_.transport.header_room())) {
+  if (parts_.options.tracer) parts_.options.tracer->inject(message.headers);
+  parts_.transport.connect({});
+  if (const auto fault = limit_fault(message, parts_.transport.header_room())) {
     std::rethrow_exception(error_of({Status::refused, *fault}, kind, message.routing_key));
   }
   return message;
@@ -36,14 +36,14 @@ Envelope Sender::prepare(Payload payload, const SendOptions& options) const {
 void Sender::send(Envelope message, MessageKind kind) {
   const std::string topic = message.routing_key;
   in_flight_.begin();
-  const PublishResult result = surroundings_.transport.publish_and_wait(
-      {.message = std::move(message), .deadline = Clock::now() + surroundings_.options.send_timeout});
+  const PublishResult result = parts_.transport.publish_and_wait(
+      {.message = std::move(message), .deadline = Clock::now() + parts_.options.send_timeout});
   in_flight_.end();
   if (const std::exception_ptr error = error_of(result, kind, topic)) std::rethrow_exception(error);
 }
 
 void Sender::send_async(Envelope message, MessageKind kind, SendCallback done) {
-  const auto deadline = Clock::now() + surroundings_.options.send_timeout;
+  const auto deadline = Clock::now() + parts_.options.send_timeout;
   if (!in_flight_.wait_until_below(most_in_flight, deadline)) {
     done(error_of({Status::unconfirmed, "the broker is not confirming earlier messages"}, kind, message.routing_key));
     return;
@@ -53,7 +53,7 @@ void Sender::send_async(Envelope message, MessageKind kind, SendCallback done) {
     done(error_of(result, kind, topic));
     in_flight_.end();
   };
-  surroundings_.transport.publish({.message = std::move(message), .deadline = deadline, .done = std::move(on_result)});
+  parts_.transport.publish({.message = std::move(message), .deadline = deadline, .done = std::move(on_result)});
 }
 
 }  // namespace twolane::detail

@@ -5,15 +5,15 @@
 
 #include <twolane/bus.hpp>
 
-#include "lanes/in_flight.hpp"
-#include "lanes/subscriber.hpp"
+#include "pipeline/bus_parts.hpp"
+#include "settle/in_flight.hpp"
 
 namespace twolane::detail {
 
 /// Sends the messages that a program gives to the bus itself, outside any `Context`.
 class Sender {
  public:
-  explicit Sender(const Surroundings& surroundings) : surroundings_(surroundings) {}
+  explicit Sender(const BusParts& parts) : parts_(parts) {}
 
   /// Builds the message and connects. Throws `PublishError` when it can never be published.
   Envelope prepare(Payload payload, const SendOptions& options) const;
@@ -25,7 +25,7 @@ class Sender {
   const InFlight& in_flight() const { return in_flight_; }
 
  private:
-  const Surroundings& surroundings_;
+  const BusParts& parts_;
   InFlight in_flight_;
 };
 

@@ -2,29 +2,29 @@
 
 namespace twolane::detail {
 
-Session::Session(const BusOptions& options, const std::deque<Subscriber>& subscribers,
-                 std::shared_ptr<Transport> transport, Reporter& reporter, Drive drive)
-    : transport_(std::move(transport)), surroundings_{options, subscribers, *transport_, reporter}, drive_(drive) {}
+Session::Session(const BusOptions& options, const Subscriptions& subscriptions, std::shared_ptr<Transport> transport,
+                 Reporter& reporter, Drive drive)
+    : transport_(std::move(transport)), parts_{options, subscriptions, *transport_, reporter}, drive_(drive) {}
 
 void Session::start(const std::function<bool()>& cancelled) {
   {
     const std::lock_guard lock(mutex_);
-    engine_ = std::make_unique<Engine>(surroundings_);
+    pipeline_ = std::make_unique<Pipeline>(parts_);
   }
   transport_->connect(cancelled);
-  engine_->start(drive_);
+  pipeline_->start(drive_);
   consuming_ = true;
 }
 
 void Session::begin_stop() {
-  if (Engine* running = engine()) running->begin_stop();
+  if (Pipeline* running = pipeline()) running->begin_stop();
 }
 
 void Session::close() {
   std::call_once(closed_, [this] {
     begin_stop();
-    Engine* const running = engine();
-    const auto deadline = running != nullptr ? running->drain() : Clock::now() + surroundings_.options.stop_timeout;
+    Pipeline* const running = pipeline();
+    const auto deadline = running != nullptr ? running->drain() : Clock::now() + parts_.options.stop_timeout;
     sender_.in_flight().wait_until_below(1, deadline);
     transport_->close();
     if (running != nullptr) running->join();
@@ -32,18 +32,19 @@ void Session::close() {
   });
 }
 
-Engine* Session::engine() const {
+Pipeline* Session::pipeline() const {
   const std::lock_guard lock(mutex_);
-  return engine_.get();
+  return pipeline_.get();
 }
 
 Health Session::health() const {
   const LinkState link = transport_->state();
   Health health{.connected = link.connected, .blocked = link.blocked};
-  if (const Engine* running = engine()) {
+  if (const Pipeline* running = pipeline()) {
     health.ready = consuming_ && !running->stopping() && link.connected && !link.blocked && link.queues_open;
     health.in_flight = running->in_flight();
-    health.breakers = running->dispatcher().breakers();
+    health.breakers = running->scheduler().breakers();
+    health.slow_handlers = running->watchdog().slow_handlers(Clock::now());
   }
   return health;
 }

@@ -6,14 +6,14 @@
 
 #include "api/requests.hpp"
 #include "api/sender.hpp"
-#include "lanes/engine.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace twolane::detail {
 
 /// A bus's connections and all that depends on them, from its first use until its stop.
 class Session {
  public:
-  Session(const BusOptions& options, const std::deque<Subscriber>& subscribers, std::shared_ptr<Transport> transport,
+  Session(const BusOptions& options, const Subscriptions& subscriptions, std::shared_ptr<Transport> transport,
           Reporter& reporter, Drive drive);
   ~Session() { close(); }
 
@@ -24,22 +24,22 @@ class Session {
   /// Drains and disconnects.
   void close();
 
-  bool started() const { return engine() != nullptr; }
+  bool started() const { return pipeline() != nullptr; }
   /// Null until started.
-  Engine* engine() const;
+  Pipeline* pipeline() const;
   Sender& sender() { return sender_; }
   Requests& requests() { return requests_; }
   Health health() const;
 
  private:
   const std::shared_ptr<Transport> transport_;
-  const Surroundings surroundings_;
+  const BusParts parts_;
   const Drive drive_;
-  Sender sender_{surroundings_};
-  Requests requests_{surroundings_, sender_, drive_};
+  Sender sender_{parts_};
+  Requests requests_{parts_, sender_, drive_};
 
   mutable std::mutex mutex_;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Pipeline> pipeline_;
   std::atomic<bool> consuming_ = false;
   std::once_flag closed_;
 };

@@ -45,8 +45,11 @@ void check_policy(const PolicySettings& policy, const std::string& owner) {
   if (policy.breaker->threshold < 2) {
     refuse("a circuit breaker's threshold must be 2 or more, so that one bad message cannot open it");
   }
-  if (policy.breaker->probe_interval.count() <= 0 || policy.breaker->probe_interval > Retries::longest_wait) {
-    refuse("a circuit breaker's probe_interval must be positive, and 49 days at most");
+  for (const auto& [name, time] : {std::pair{"probe_interval", policy.breaker->probe_interval},
+                                   {"window", policy.breaker->window},
+                                   {"give_up_after", policy.breaker->give_up_after}}) {
+    if (time.count() > 0 && time <= Retries::longest_wait) continue;
+    refuse(std::string("a circuit breaker's ") + name + " must be positive, and 49 days at most");
   }
 }
 

@@ -50,6 +50,7 @@ FailPolicy& FailPolicy::classifier(Classifier classify) & { return add({.classif
 
 FailPolicy& FailPolicy::transient_retries(Retries retries) & {
   settings_.transient = retries;
+  settings_.outlasts_outages = false;
   return *this;
 }
 

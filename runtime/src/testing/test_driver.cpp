@@ -24,6 +24,8 @@ TestDriver::TestDriver() {
 
 std::unique_ptr<BusCore> TestDriver::make_core(BusOptions options, const std::shared_ptr<TestDriver>& driver) {
   if (options.service.empty()) options.service = "test";
+  // The automatic prefetch depends on real time, and a test must run the same way each time.
+  if (options.prefetch == automatic_prefetch) options.prefetch = 256;
   options.observer = options.observer ? all_of({driver, options.observer}) : driver;
   auto core = std::make_unique<BusCore>(
       std::move(options), [self = driver.get()](const Notify&) { return make_memory_transport(self->broker_); },
@@ -51,7 +53,7 @@ testing::Result TestDriver::deliver_again(const std::string& topic, const std::s
   start();
   const auto queue = queue_of(topic);
   broker_->publish({
-      .message = waiting_copy(admit(message, true), queue->name, queue->name, header_room(default_frame_size)),
+      .message = waiting_copy(message, {}, queue->name, queue->name, header_room(default_frame_size)),
       .queue = queue,
   });
   return run_delivery(message);
@@ -107,7 +109,7 @@ void TestDriver::start() {
   if (OwnThread::of(&core_->reporter())) {
     throw ConfigurationError("a TestBus cannot be driven from its own handler or callback");
   }
-  for (const Subscriber& subscriber : core_->subscribers()) {
+  for (const Subscriber& subscriber : core_->subscriptions().subscribers()) {
     // In production somebody else has declared it.
     if (!subscriber.queue->declare) broker_->close(broker_->open({.queue = {subscriber.queue->name}}));
   }
@@ -115,8 +117,8 @@ void TestDriver::start() {
 }
 
 std::shared_ptr<const QueueSpec> TestDriver::queue_of(const std::string& topic) const {
-  for (const Subscriber& subscriber : core_->subscribers()) {
-    if (subscriber.subscription.topic == topic) return subscriber.queue;
+  for (const Subscriber& subscriber : core_->subscriptions().subscribers()) {
+    if (subscriber.names(topic)) return subscriber.queue;
   }
   throw ConfigurationError("cannot deliver " + quote(topic) + ": this bus is not subscribed to it");
 }
@@ -127,7 +129,7 @@ testing::Result TestDriver::run_delivery(const Envelope& message) {
   const Properties& ids = message.properties;
   for (std::size_t index = results_.size(); index-- > first;) {
     const testing::Result& result = results_[index];
-    if (result.message_id == ids.message_id && result.topic == message.routing_key) return result;
+    if (result.message_id == ids.message_id && queue_of(result.topic) == queue_of(message.routing_key)) return result;
   }
   return {{.service = core_->options().service,
            .topic = message.routing_key,
@@ -144,7 +146,7 @@ void TestDriver::run_until(Clock::time_point end) {
     const Clock::time_point now = broker_->now();
     Clock::time_point next = end;
     for (const auto due :
-         {broker_->next_due(), session->engine()->dispatcher().next_probe(), session->requests().next_deadline()}) {
+         {broker_->next_due(), session->pipeline()->scheduler().next_due(), session->requests().next_deadline()}) {
       // A probe stays overdue once a handler has stopped the bus.
       if (due && *due > now) next = std::min(next, *due);
     }
@@ -168,7 +170,7 @@ bool TestDriver::step() {
 
   const std::size_t first_result = results_.size();
   const auto first_message = std::ssize(published_);
-  worked |= session->engine()->step();
+  worked |= session->pipeline()->step();
   std::vector<testing::WireMessage> outgoing(published_.begin() + first_message, published_.end());
   worked |= core_->reporter().flush();
   // One job is several attempts when retries do not wait, and only the last of them publishes.

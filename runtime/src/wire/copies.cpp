@@ -42,12 +42,12 @@ Envelope readdressed(Envelope copy, std::string destination) {
   return copy;
 }
 
-Envelope copy_of(const Input& input, std::string_view work_queue, std::string destination) {
-  Envelope copy = readdressed(input.message, std::move(destination));
+Envelope copy_of(const Envelope& input, int attempts, std::string_view work_queue, std::string destination) {
+  Envelope copy = readdressed(input, std::move(destination));
   copy.headers[header::queue] = work_queue;
-  copy.headers[header::exchange] = input.message.exchange;
-  copy.headers[header::routing_key] = input.message.routing_key;
-  copy.headers[header::attempts] = input.history.attempts;
+  copy.headers[header::exchange] = input.exchange;
+  copy.headers[header::routing_key] = input.routing_key;
+  copy.headers[header::attempts] = attempts;
   return copy;
 }
 
@@ -61,17 +61,18 @@ std::string utc_now() {
 
 }  // namespace
 
-Envelope waiting_copy(const Input& input, std::string_view work_queue, std::string destination, std::size_t room) {
-  Envelope copy = copy_of(input, work_queue, std::move(destination));
-  copy.headers[header::transient_retries] = input.history.transient_retries;
-  copy.headers[header::semi_transient_retries] = input.history.semi_transient_retries;
-  if (input.history.starts > 0) copy.headers[header::starts] = input.history.starts;
+Envelope waiting_copy(const Envelope& input, const History& history, std::string_view work_queue,
+                      std::string destination, std::size_t room) {
+  Envelope copy = copy_of(input, history.attempts, work_queue, std::move(destination));
+  copy.headers[header::transient_retries] = history.transient_retries;
+  copy.headers[header::semi_transient_retries] = history.semi_transient_retries;
+  if (history.starts > 0) copy.headers[header::starts] = history.starts;
   cut_headers_to_fit(copy, room);
   return copy;
 }
 
-Envelope parked_copy(const Input& input, std::string_view work_queue, const Report& report, std::size_t room) {
-  Envelope copy = copy_of(input, work_queue, error_queue_name(report.service));
+Envelope parked_copy(const Envelope& input, std::string_view work_queue, const Report& report, std::size_t room) {
+  Envelope copy = copy_of(input, report.attempt, work_queue, error_queue_name(report.service));
   const std::size_t text_limit = std::min<std::size_t>(4096, room / 8);
   copy.headers[header::category] = to_string(report.category.value_or(Category::persistent));
   copy.headers[header::exception_type] = clipped(report.exception_type, text_limit / 4);

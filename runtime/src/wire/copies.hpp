@@ -1,6 +1,6 @@
 #pragma once
 
-// Copies of an input, each addressed straight to one queue. The body is kept byte for byte.
+// Copies of an admitted input, each addressed straight to one queue. The body is kept byte for byte.
 
 #include <cstddef>
 #include <string>
@@ -12,11 +12,12 @@
 
 namespace twolane::detail {
 
-/// A copy that will come back to `work_queue`, by way of `destination`, with the input's history.
-Envelope waiting_copy(const Input& input, std::string_view work_queue, std::string destination, std::size_t room);
+/// A copy that will come back to `work_queue`, by way of `destination`, with this history.
+Envelope waiting_copy(const Envelope& input, const History& history, std::string_view work_queue,
+                      std::string destination, std::size_t room);
 
 /// The copy for the error queue, which also says what failed.
-Envelope parked_copy(const Input& input, std::string_view work_queue, const Report& report, std::size_t room);
+Envelope parked_copy(const Envelope& input, std::string_view work_queue, const Report& report, std::size_t room);
 
 /// A parked message on its way back to `work_queue`, with a fresh retry budget.
 Envelope replayed_copy(Envelope parked, std::string work_queue, std::size_t room);

@@ -10,17 +10,22 @@
 namespace twolane::detail {
 namespace {
 
+std::string_view first_address(std::string_view address, const Headers& headers, std::string_view name) {
+  const auto original = header_text(headers, name);
+  return original && original->size() <= max_short_string ? *original : address;
+}
+
+}  // namespace
+
 int count_in(const Headers& headers, std::string_view name) {
   constexpr std::int64_t highest = 1'000'000'000;
   return static_cast<int>(std::clamp<std::int64_t>(header_integer(headers, name).value_or(0), 0, highest));
 }
 
-void restore(std::string& address, const Headers& headers, std::string_view name) {
-  const auto original = header_text(headers, name);
-  if (original && original->size() <= max_short_string) address = *original;
+std::string_view first_routing_key(const Envelope& message) {
+  if (!message.exchange.empty()) return message.routing_key;
+  return first_address(message.routing_key, message.headers, header::routing_key);
 }
-
-}  // namespace
 
 std::optional<std::string> context_id(std::string_view message_context) {
   try {
@@ -48,7 +53,8 @@ Input admit(Envelope message, bool redelivered) {
   Input input{.message = std::move(message), .maybe_duplicate = redelivered};
   Properties& properties = input.message.properties;
   Headers& headers = input.message.headers;
-  if (properties.message_id.empty()) properties.message_id = random_id();
+  input.has_own_id = !properties.message_id.empty();
+  if (!input.has_own_id) properties.message_id = random_id();
   if (properties.correlation_id.empty()) properties.correlation_id = *correlation_of(input.message);
 
   // Our copies are addressed straight to a queue. A message that came through an exchange is new to this queue,
@@ -59,8 +65,8 @@ Input admit(Envelope message, bool redelivered) {
                      .semi_transient_retries = count_in(headers, header::semi_transient_retries),
                      .starts = count_in(headers, header::starts)};
     input.maybe_duplicate |= headers.contains(header::routing_key) || headers.contains(header::replays);
-    restore(input.message.exchange, headers, header::exchange);
-    restore(input.message.routing_key, headers, header::routing_key);
+    input.message.routing_key = std::string(first_routing_key(input.message));
+    input.message.exchange = first_address({}, headers, header::exchange);
   }
   return input;
 }

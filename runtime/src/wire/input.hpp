@@ -14,10 +14,18 @@ struct Input {
   Envelope message;
   History history = {};
   bool maybe_duplicate = false;
+  /// False when it came with no message id, and was given a random one here.
+  bool has_own_id = true;
 };
 
 /// Reads our headers, which anyone may have written: an ill-typed or absurd value counts as absent.
 Input admit(Envelope message, bool redelivered);
+
+/// The routing key that a received message was first sent with.
+std::string_view first_routing_key(const Envelope& message);
+
+/// A count in one of our headers, which anyone may have written.
+int count_in(const Headers& headers, std::string_view name);
 
 /// The message's correlation id by the rules of the wire; nothing when it has no id of any kind.
 std::optional<std::string> correlation_of(const Envelope& message);

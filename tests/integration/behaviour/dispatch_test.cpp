@@ -124,7 +124,7 @@ TEST_F(Dispatch, AcksAndReturnsBehindAStuckHandlerAllCount) {
   Gate stuck;
   Gate slow;
   Mailbox<std::string> runs;
-  BusOptions impatient = options(2);
+  BusOptions impatient = options(2, 256);
   impatient.max_delivery_wait = 100ms;
   Bus bus(impatient);
   bus.subscribe_command<Reserve>([&](const Reserve& command) {
@@ -148,7 +148,7 @@ TEST_F(Dispatch, AcksAndReturnsBehindAStuckHandlerAllCount) {
 TEST_F(Dispatch, DeliveriesThatWaitTooLongGoBackAndAreStillHandledOnceEach) {
   Gate gate;
   Mailbox<std::string> runs;
-  BusOptions impatient = options();
+  BusOptions impatient = options(1, 256);
   impatient.max_delivery_wait = 100ms;
   Bus bus(impatient);
   bus.subscribe_command<Reserve>([&](const Reserve& command) {

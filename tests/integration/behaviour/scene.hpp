@@ -61,6 +61,12 @@ inline Refused refuse(const Reserve& command, const DomainError& error) {
 
 inline FailPolicy quick_retries(int count) { return FailPolicy().transient_retries({count, 20ms}); }
 
+inline void wait_for_stop(const Context& context) {
+  Gate stopped;
+  const std::stop_callback on_stop(context.stop_token(), [&] { stopped.open(); });
+  stopped.pass();
+}
+
 class Scene : public ::testing::Test {
  protected:
   static bool in_memory() { return std::getenv("TWOLANE_TEST_TRANSPORT") != nullptr; }
@@ -79,7 +85,7 @@ class Scene : public ::testing::Test {
     delete_queues(url, queues);
   }
 
-  BusOptions options(int concurrency = 1, int prefetch = 256) const {
+  BusOptions options(int concurrency = 1, int prefetch = automatic_prefetch) const {
     return {.url = url, .service = service, .concurrency = concurrency, .prefetch = prefetch, .observer = log};
   }
   BusOptions other_options() const { return {.url = url, .service = other_service, .observer = other_log}; }

@@ -10,12 +10,6 @@ namespace {
 
 class Stopping : public Scene {};
 
-void wait_for_stop(const Context& context) {
-  Gate stopped;
-  const std::stop_callback on_stop(context.stop_token(), [&] { stopped.open(); });
-  stopped.pass();
-}
-
 TEST_F(Stopping, TheRunningHandlerFinishesAndPublishesAndTheRestGoBackInOrder) {
   const std::string watched = probe.watch({Reserved::topic});
   Mailbox<std::string> started;
@@ -84,6 +78,39 @@ TEST_F(Stopping, CleanRestartsUnderLoadRepeatNoMessage) {
     ASSERT_TRUE(seen.insert(order).second) << order << " ran twice";
   }
   expect_nothing_left(bus);
+}
+
+TEST_F(Stopping, AnyNumberOfCleanRestartsMakesNoSuspect) {
+  for (const QueueType type : {QueueType::quorum, QueueType::classic}) {
+    const Queue queue{type == QueueType::classic ? service + ".chosen" : work_queue(), type};
+    std::atomic<bool> gives_up = true;
+    Gate together;
+    Mailbox<int> entered;
+    Bus bus(options(8, 64));
+    bus.subscribe_command<Reserve>(
+        [&](const Reserve&, Context& context) {
+          entered.put(0);
+          if (!gives_up) return together.pass();
+          wait_for_stop(context);
+          throw std::runtime_error("cancelled");
+        },
+        queue);
+    bus.start();
+    send_many(bus, 40);
+    for (int restart = 0; restart < 7; ++restart) {
+      // Suspects would run one at a time.
+      entered.take(8);
+      bus.stop();
+      gives_up = restart < 6;
+      bus.start();
+    }
+    entered.take(8);
+    together.open();
+    entered.take(32);
+    bus.stop();
+    EXPECT_EQ(entered.size(), 0);
+    EXPECT_EQ(log->notices.size(), 0);
+  }
 }
 
 TEST_F(Stopping, RunReturnsOnSigtermAndRestoresTheSignalsHandler) {

@@ -51,7 +51,7 @@ class Crashes(Scene):
         self.assert_killers_alone_are_parked(["killer"], properties={"headers": headers})
 
     def test_thirty_restarts_with_messages_prefetched_lose_and_park_nothing(self):
-        service = self.start()
+        service = self.start(prefetch=256)
         service.stop()
         ids = numbered(40)
         # Each gives up at the stop, so the same messages are prefetched, and the same ones started, every time.
@@ -66,6 +66,25 @@ class Crashes(Scene):
         self.await_outcomes(ids)
         self.assert_nothing_left()
         self.assertEqual(sorted(service.ids("end")), ids)
+        self.assertNotIn("runs alone", service.log())
+
+    def test_a_suspect_whose_publish_is_held_up_stops_no_other_message(self):
+        service = self.start()
+        self.channel.exchange_declare(f"{self.scope}.vault", "topic", durable=True)
+        arguments = {"x-max-length": 0, "x-overflow": "reject-publish"}
+        full = self.channel.queue_declare("", exclusive=True, arguments=arguments).method.queue
+        self.channel.queue_bind(full, f"{self.scope}.vault", "#")
+        suspect = {"headers": {"twolane-starts": 1}}
+        self.send("held", suspect, self.work_queue, act="audit")
+        service.await_starts(1)
+        self.send("suspect", suspect, self.work_queue)
+        self.send_all(numbered(20))
+        self.await_outcomes(["suspect", *numbered(20)])
+        self.assertIn("runs alone", service.log())
+
+        self.channel.queue_delete(full)
+        service.await_health(in_flight=0)
+        self.assert_nothing_left()
 
     def test_a_waiting_retry_survives_the_death_of_its_service(self):
         service = self.start(retry_wait=1500)

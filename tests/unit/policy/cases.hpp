@@ -1,6 +1,6 @@
 #pragma once
 
-// What the policy tests share: exceptions, messages, and short ways to ask for a verdict.
+// What the policy tests share: exceptions, messages, and short ways to ask for a plan.
 
 #include <gmock/gmock.h>
 
@@ -10,14 +10,15 @@
 
 #include <twolane/testing.hpp>
 
-#include "policy/verdict.hpp"
+#include "decide/plan.hpp"
 
 namespace twolane::test {
 
 using namespace std::chrono_literals;
+using detail::Circumstances;
 using detail::History;
+using detail::Plan;
 using detail::Refusal;
-using detail::Verdict;
 using std::chrono::milliseconds;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -74,10 +75,18 @@ std::exception_ptr wrapped(Outer outer, const std::exception_ptr& cause) {
   }
 }
 
-inline Verdict verdict_on(const std::exception_ptr& exception, const FailPolicy& policy, History history = {},
-                          Refusal refusal = Refusal::unmapped) {
-  return detail::judge(
-      {.thrown = detail::inspect(exception), .refusal = refusal, .policy = policy.settings(), .history = history});
+inline detail::Result failure(const std::exception_ptr& exception, const FailPolicy& policy) {
+  const detail::Thrown inspected = detail::inspect(exception);
+  return {.kind = detail::Result::Kind::failed,
+          .thrown = inspected,
+          .classification = detail::classify(inspected, policy.settings())};
+}
+
+/// The plan for a command whose handler threw, in a subscription with no mapper.
+inline Plan plan_for(const std::exception_ptr& exception, const FailPolicy& policy, History history = {},
+                     Circumstances circumstances = {}) {
+  return detail::decide(failure(exception, policy), {.policy = policy.settings(), .is_command = true}, history,
+                        circumstances);
 }
 
 }  // namespace twolane::test

@@ -40,6 +40,8 @@ TEST(Nonsense, AnEmptyClassifierAndABadBreakerAreRefused) {
   expect_refused(FailPolicy().classifier(nullptr), "a classifier is empty");
   expect_refused(FailPolicy().circuit_breaker({.threshold = 1}), "threshold");
   expect_refused(FailPolicy().circuit_breaker({.probe_interval = 0s}), "probe_interval");
+  expect_refused(FailPolicy().circuit_breaker({.window = 0s}), "window");
+  expect_refused(FailPolicy().circuit_breaker({.give_up_after = -1s}), "give_up_after");
 }
 
 TEST(UnreachableRules, ARuleAfterItsOwnTypeOrItsBaseIsReported) {

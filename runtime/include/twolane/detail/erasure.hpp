@@ -12,35 +12,13 @@
 #include <variant>
 
 #include <twolane/context.hpp>
+#include <twolane/detail/erased.hpp>
 #include <twolane/events.hpp>
 #include <twolane/fail_policy.hpp>
+#include <twolane/middleware.hpp>
 #include <twolane/subscription.hpp>
 
 namespace twolane::detail {
-
-/// Owns an object of any type, move-only ones included.
-class Erased {
- public:
-  Erased() = default;
-  template <class T>
-  explicit Erased(T* object)
-      : object_(static_cast<void*>(object)), destroy_([](void* owned) { delete static_cast<T*>(owned); }) {}
-  Erased(Erased&& other) noexcept : object_(std::exchange(other.object_, nullptr)), destroy_(other.destroy_) {}
-  Erased& operator=(Erased&& other) noexcept {
-    std::swap(object_, other.object_);
-    std::swap(destroy_, other.destroy_);
-    return *this;
-  }
-  ~Erased() {
-    if (object_ != nullptr) destroy_(object_);
-  }
-
-  void* get() const noexcept { return object_; }
-
- private:
-  void* object_ = nullptr;
-  void (*destroy_)(void*) = nullptr;
-};
 
 /// What a subscription does with a `DomainError`.
 enum class Refusal { unmapped, never_rejects, park, reject };
@@ -57,6 +35,14 @@ struct Subscription {
   Payload (*reject)(void* mapper, const void* message, const DomainError& error, std::string_view service) = nullptr;
   std::optional<FailPolicy> policy = {};
   Queue queue = {};
+  std::optional<Concurrency> concurrency = {};
+  std::optional<Timeout> timeout = {};
+  AlsoAccepts also_accepts = {};
+};
+
+struct Middleware {
+  Erased callable = {};
+  void (*call)(void* callable, Context& context, Next next) = nullptr;
 };
 
 template <class T>
@@ -147,9 +133,16 @@ void set_option(Subscription& subscription, Option&& option) {
     subscription.policy = std::forward<Option>(option);
   } else if constexpr (std::is_same_v<Plain, Queue>) {
     subscription.queue = std::forward<Option>(option);
+  } else if constexpr (std::is_same_v<Plain, Concurrency>) {
+    subscription.concurrency = option;
+  } else if constexpr (std::is_same_v<Plain, Timeout>) {
+    subscription.timeout = option;
+  } else if constexpr (std::is_same_v<Plain, AlsoAccepts>) {
+    subscription.also_accepts = std::forward<Option>(option);
   } else {
     static_assert(is_on_error<Plain>,
-                  "twolane: after the handler come on_error(mapper) or never_rejects, a FailPolicy and a Queue");
+                  "twolane: after the handler come on_error(mapper) or never_rejects, a FailPolicy and a Queue, "
+                  "Concurrency, Timeout and AlsoAccepts");
   }
 }
 
@@ -191,11 +184,31 @@ Subscription make_subscription(MessageKind kind, Handler&& handler, Options&&...
                 "twolane: a subscription takes one on_error or never_rejects");
   static_assert(count_of<FailPolicy, Options...> <= 1, "twolane: a subscription takes one FailPolicy");
   static_assert(count_of<Queue, Options...> <= 1, "twolane: a subscription takes one Queue");
+  static_assert(count_of<Concurrency, Options...> <= 1, "twolane: a subscription takes one Concurrency");
+  static_assert(count_of<Timeout, Options...> <= 1, "twolane: a subscription takes one Timeout");
+  static_assert(count_of<AlsoAccepts, Options...> <= 1, "twolane: a subscription takes one AlsoAccepts");
   Subscription subscription{
       .kind = kind, .topic = topic_of<Message>(), .type = &typeid(Message), .decode = decode_erased<Message>};
   detail::set_handler<Message, std::decay_t<Handler>>(subscription, std::forward<Handler>(handler));
   (detail::set_option<Message>(subscription, std::forward<Options>(options)), ...);
   return subscription;
+}
+
+template <class Stored, class Callable>
+Middleware make_middleware(Callable&& callable) {
+  Middleware middleware;
+  if constexpr (!std::is_invocable_v<Stored&, Context&, Next>) {
+    static_assert(std::is_null_pointer_v<Stored>, "twolane: middleware takes (twolane::Context&, twolane::Next)");
+  } else {
+    static_assert(std::is_void_v<std::invoke_result_t<Stored&, Context&, Next>>,
+                  "twolane: middleware must return void; finish its work before it returns, and throw to fail");
+    middleware.callable = Erased(new Stored(std::forward<Callable>(callable)));
+    if (detail::is_empty(*static_cast<Stored*>(middleware.callable.get()))) return middleware;
+    middleware.call = [](void* stored, Context& context, Next next) {
+      std::invoke(*static_cast<Stored*>(stored), context, next);
+    };
+  }
+  return middleware;
 }
 
 }  // namespace twolane::detail

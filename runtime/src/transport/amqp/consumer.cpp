@@ -58,7 +58,11 @@ void Consumer::set_prefetch(SourceId source, int prefetch) {
 }
 
 void Consumer::sync() {
-  execute(settings_.connect_timeout, [&](Session&) {
+  execute(settings_.connect_timeout, [&](Session& session) {
+    // What was delivered before a consumer's end is handed over before the caller goes on.
+    while (session.connection.has_events()) {
+      read_events(session);
+    }
     for (const Reader& reader : readers_) {
       if (!reader.is_open()) throw ConnectionError(reader.last_failure);
     }

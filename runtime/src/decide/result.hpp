@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "policy/classify.hpp"
+
+namespace twolane::detail {
+
+/// How an attempt went. It holds facts only: what to do about them is the plan's business.
+struct Result {
+  enum class Kind {
+    handled,
+    /// A `DomainError`, whose rejection is the attempt's one follow-up.
+    rejected,
+    /// A `DomainError` of a subscription with `on_error(park)`.
+    refused,
+    /// Any other exception.
+    failed,
+    /// No retry can help: the body does not decode, the mapper threw, a follow-up can never be published.
+    unprocessable,
+    /// The broker did not confirm what followed from an earlier result.
+    unconfirmed,
+    /// The bus gives the delivery back without an attempt.
+    not_started,
+    /// It has not started, and may be what killed the process.
+    suspect,
+  };
+
+  Kind kind = Kind::handled;
+  /// For `failed`.
+  std::optional<Thrown> thrown = {};
+  Classification classification = {};
+
+  std::string exception_type = {};
+  std::string exception_message = {};
+  /// The code of the `DomainError`.
+  std::string code = {};
+  std::string note = {};
+
+  /// The handler asked for its stop token, so it may have thrown because of a stop.
+  bool took_stop_token = false;
+  /// An event of the handler's has gone out, so its sender has had an answer.
+  bool answered = false;
+
+  /// True for a failure that an outage could explain.
+  bool may_be_outage() const {
+    return kind == Kind::failed && thrown->domain == nullptr && classification.category != Category::persistent;
+  }
+
+  static Result unprocessable(std::string exception_type, std::string exception_message, std::string note = {}) {
+    return {.kind = Kind::unprocessable,
+            .exception_type = std::move(exception_type),
+            .exception_message = std::move(exception_message),
+            .note = std::move(note)};
+  }
+
+  /// What this result becomes when something that follows from it can never be published.
+  Result unpublishable(const std::string& destination, const std::string& reason) const {
+    std::string text = "cannot publish to " + destination + ": " + reason;
+    if (!exception_type.empty()) text += "; after " + exception_type + ": " + exception_message;
+    Result result = unprocessable("twolane::PublishError", std::move(text), note);
+    result.code = code;
+    return result;
+  }
+};
+
+}  // namespace twolane::detail

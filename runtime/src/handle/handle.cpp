@@ -1,0 +1,150 @@
+#include "handle/handle.hpp"
+
+#include <twolane/middleware.hpp>
+
+#include "codec/text.hpp"
+#include "wire/outgoing.hpp"
+
+namespace twolane {
+namespace detail {
+namespace {
+
+/// Enough for any log or header, and a bound on what thousands of reports in flight can hold.
+constexpr std::size_t longest_text = 16384;
+
+std::string bounded(std::string text) {
+  if (text.size() > longest_text) text = clipped(text, longest_text);
+  return text;
+}
+
+/// Catches the usual types by name, which saves a rethrow to learn what was caught.
+template <class Action>
+std::optional<Thrown> failure_of(const Action& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const DomainError& error) {
+    return caught(error);
+  } catch (const std::exception& error) {
+    return caught(error);
+  } catch (...) {
+    return inspect(std::current_exception());
+  }
+}
+
+/// Runs the middleware from `depth` inwards, and then the handler. Inlined, since each frame slows an exception.
+[[gnu::always_inline]] inline void run_from(std::size_t depth, Attempt& attempt, Context& context) {
+  const std::vector<Middleware>& middleware = attempt.parts.subscriptions.middleware();
+  if (depth < middleware.size()) {
+    middleware[depth].call(middleware[depth].callable.get(), context, Next(context, depth + 1));
+  } else {
+    const Subscription& subscription = attempt.subscriber->subscription;
+    subscription.handle(subscription.handler.get(), attempt.message.get(), context);
+  }
+}
+
+/// Discards the follow-ups that were added in its scope, if an exception leaves that scope.
+class FollowUpGuard {
+ public:
+  explicit FollowUpGuard(Attempt& attempt) : attempt_(attempt), count_(attempt.follow_ups.size()) {}
+  FollowUpGuard(const FollowUpGuard&) = delete;
+  FollowUpGuard& operator=(const FollowUpGuard&) = delete;
+  ~FollowUpGuard() {
+    if (!returned_ && !attempt_.is_final) attempt_.keep_follow_ups(count_);
+  }
+
+  void returned() { returned_ = true; }
+
+ private:
+  Attempt& attempt_;
+  std::size_t count_;
+  bool returned_ = false;
+};
+
+/// False when the body does not decode. The result then says why.
+bool decode_body(Attempt& attempt) {
+  const std::optional<Thrown> thrown = failure_of([&] {
+    const std::string& body = attempt.input.message.body;
+    if (const auto fault = body_size_fault(body)) throw CodecError(*fault);
+    attempt.message = attempt.subscriber->subscription.decode(body);
+  });
+  if (thrown) {
+    attempt.result =
+        Result::unprocessable(thrown->type_name(), bounded(full_message(*thrown)), "the body does not decode");
+  }
+  return !thrown;
+}
+
+void reject(Attempt& attempt, const DomainError& error) {
+  const Subscription& subscription = attempt.subscriber->subscription;
+  const std::optional<Thrown> broken = failure_of([&] {
+    attempt.add_follow_up(
+        subscription.reject(subscription.mapper.get(), attempt.message.get(), error, attempt.parts.options.service),
+        {});
+  });
+  Result& result = attempt.result;
+  result.kind = broken ? Result::Kind::unprocessable : Result::Kind::rejected;
+  if (!broken) return;
+  constexpr std::size_t room_for_both = 1024;
+  result.exception_message = clipped(full_message(*broken), room_for_both) + "; thrown by the mapper of " +
+                             result.exception_type + " (" + clipped(result.code, 128) +
+                             "): " + result.exception_message;
+  result.exception_type = broken->type_name();
+  result.note = "the on_error mapper threw";
+}
+
+}  // namespace
+
+void fail(Attempt& attempt, const Thrown& thrown) {
+  attempt.keep_follow_ups(0);
+  Result& result = attempt.result;
+  result.exception_type = thrown.type_name();
+  result.exception_message = bounded(full_message(thrown));
+  if (thrown.domain != nullptr) result.code = bounded(thrown.domain->code());
+
+  const Refusal refusal = attempt.subscriber->subscription.refusal;
+  if (thrown.domain != nullptr && refusal == Refusal::reject) {
+    reject(attempt, *thrown.domain);
+  } else if (thrown.domain != nullptr && refusal == Refusal::park) {
+    result.kind = Result::Kind::refused;
+  } else {
+    result.kind = Result::Kind::failed;
+    result.thrown = thrown;
+    result.classification = classify(thrown, attempt.subscriber->policy.settings());
+    result.took_stop_token = attempt.took_stop_token;
+  }
+}
+
+void handle(Attempt& attempt, Context& context, Watchdog::Slot& slot) {
+  if (!decode_body(attempt)) {
+    attempt.ended = Clock::now();
+    return;
+  }
+  const Clock::time_point began = Clock::now();
+  slot.begin(attempt, began);
+  const std::optional<Thrown> thrown = failure_of([&] { run_from(0, attempt, context); });
+  const bool timed_out = slot.end();
+  attempt.ended = Clock::now();
+  attempt.handler_time = attempt.ended - began;
+
+  if (thrown && !attempt.is_final) {
+    fail(attempt, *thrown);
+    if (timed_out && attempt.result.kind == Result::Kind::failed) attempt.result.note = "it ran past its Timeout";
+  } else if (thrown && thrown->domain == nullptr) {
+    attempt.parts.reporter.notice(Level::error, "topic " + quote(attempt.topic()) + ": middleware threw " +
+                                                    thrown->type_name() +
+                                                    " after the outcome was stored: " + quote(thrown->what()));
+  }
+  attempt.complete_follow_ups();
+}
+
+}  // namespace detail
+
+void Next::operator()() const {
+  detail::Attempt& attempt = detail::attempt_of(*context_);
+  detail::FollowUpGuard guard(attempt);
+  detail::run_from(depth_, attempt, *context_);
+  guard.returned();
+}
+
+}  // namespace twolane

@@ -1,0 +1,215 @@
+#include "settle/settler.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "settle/report.hpp"
+#include "wire/copies.hpp"
+#include "wire/frame_size.hpp"
+#include "wire/names.hpp"
+#include "wire/outgoing.hpp"
+
+namespace twolane::detail {
+namespace {
+
+using Status = PublishResult::Status;
+using Step = Plan::Step;
+
+}  // namespace
+
+struct Settler::Settlement {
+  std::unique_ptr<Attempt> attempt;
+  Plan plan;
+  std::function<void()> then;
+
+  /// The follow-ups before `sent` are handed over, and `unanswered` of them await their confirms.
+  std::mutex mutex = {};
+  std::size_t sent = 0;
+  std::size_t unanswered = 0;
+  /// The worst answer so far, and which follow-up it was about.
+  PublishResult worst = {};
+  std::size_t worst_index = 0;
+  /// A queue has taken an event.
+  bool answered = false;
+  /// No queue was bound for the rejection.
+  bool unheard = false;
+};
+
+Settler::Settler(const BusParts& parts)
+    : parts_(parts),
+      error_queue_(std::make_shared<QueueSpec>(QueueSpec{error_queue_name(parts.options.service)})),
+      suspect_queue_(std::make_shared<QueueSpec>(QueueSpec{suspect_queue_name(parts.options.service)})) {}
+
+void Settler::settle(std::unique_ptr<Attempt> attempt, Plan&& plan, std::function<void()> then) {
+  attempt->release_user_objects();
+  if (plan.step == Step::complete && attempt->follow_ups.empty()) {
+    conclude(*attempt, plan);
+    if (then) then();
+    return;
+  }
+  in_flight_.begin();
+  carry_out(std::make_shared<Settlement>(std::move(attempt), std::move(plan), std::move(then)));
+}
+
+void Settler::carry_out(const Shared& settlement) {
+  switch (settlement->plan.step) {
+    case Step::complete:
+      return publish_follow_ups(settlement, 0);
+    case Step::park:
+      return publish_parked_copy(settlement);
+    case Step::return_in_place:
+      return finish(*settlement);
+    default:
+      return publish_waiting_copy(settlement);
+  }
+}
+
+void Settler::publish_follow_ups(const Shared& settlement, std::size_t first) {
+  const Attempt& attempt = *settlement->attempt;
+  std::vector<Outgoing>& follow_ups = settlement->attempt->follow_ups;
+  // Events wait for the commands before them. If one of those is unroutable, the sender then hears the fault alone.
+  std::size_t end = first;
+  while (end < follow_ups.size() && follow_ups[end].kind == MessageKind::command) {
+    ++end;
+  }
+  if (end == first) end = follow_ups.size();
+  settlement->sent = end;
+  settlement->unanswered = end - first;
+
+  const auto deadline = attempt.patience ? Clock::now() + *attempt.patience : Clock::time_point::max();
+  for (std::size_t index = first; index < end; ++index) {
+    Envelope& kept = follow_ups[index].message;
+    Publication publication{.message = std::move(kept), .deadline = deadline};
+    // Only the name is needed afterwards, for a failure's text.
+    kept.routing_key = publication.message.routing_key;
+    publication.done = [this, settlement, index](const PublishResult& result) {
+      on_follow_up(settlement, index, result);
+    };
+    parts_.transport.publish(std::move(publication));
+  }
+}
+
+void Settler::on_follow_up(const Shared& settlement, std::size_t index, const PublishResult& result) {
+  const std::vector<Outgoing>& follow_ups = settlement->attempt->follow_ups;
+  const MessageKind kind = follow_ups[index].kind;
+  {
+    const std::lock_guard lock(settlement->mutex);
+    if (kind != MessageKind::command && result.status == Status::confirmed) {
+      settlement->answered = true;
+    } else if (kind != MessageKind::command && result.status == Status::unroutable) {
+      settlement->unheard = kind == MessageKind::rejection;
+    } else if (result.status > settlement->worst.status) {
+      settlement->worst = result;
+      settlement->worst_index = index;
+    }
+    if (--settlement->unanswered > 0) return;
+  }
+  if (settlement->worst.status != Status::confirmed) {
+    plan_again(settlement, follow_ups[settlement->worst_index].message.routing_key, settlement->worst);
+  } else if (settlement->sent < follow_ups.size()) {
+    publish_follow_ups(settlement, settlement->sent);
+  } else {
+    finish(*settlement);
+  }
+}
+
+void Settler::publish_waiting_copy(const Shared& settlement) {
+  const Attempt& attempt = *settlement->attempt;
+  const Plan& plan = settlement->plan;
+  const std::string& work_queue = attempt.queue.name;
+  std::shared_ptr<const QueueSpec> destination = suspect_queue_;
+  if (plan.wait.count() > 0) {
+    destination = std::make_shared<QueueSpec>(
+        QueueSpec{.name = delay_queue_name(work_queue, plan.wait), .delay = plan.wait, .delay_target = work_queue});
+  } else if (plan.step != Step::quarantine) {
+    destination = std::make_shared<QueueSpec>(attempt.queue);
+  }
+  parts_.transport.publish({
+      .message = waiting_copy(attempt.input.message, plan.history, work_queue, destination->name,
+                              parts_.transport.header_room()),
+      .queue = destination,
+      .insist = plan.step == Step::quarantine,
+      .done =
+          [this, settlement, destination](const PublishResult& result) {
+            if (result.status == Status::confirmed) {
+              finish(*settlement);
+            } else {
+              plan_again(settlement, destination->name, result);
+            }
+          },
+  });
+}
+
+void Settler::publish_parked_copy(const Shared& settlement) {
+  const Attempt& attempt = *settlement->attempt;
+  const Plan& plan = settlement->plan;
+  parts_.transport.publish({
+      .message = parked_copy(attempt.input.message, attempt.queue.name, report_of(attempt, plan),
+                             parts_.transport.header_room()),
+      .queue = error_queue_,
+      .insist = true,
+      .done =
+          [this, settlement](const PublishResult& result) {
+            if (result.status != Status::confirmed) {
+              plan_again(settlement, error_queue_->name, {Status::unconfirmed});
+            } else if (settlement->plan.fault) {
+              publish_fault(settlement);
+            } else {
+              finish(*settlement);
+            }
+          },
+  });
+}
+
+void Settler::publish_fault(const Shared& settlement) {
+  const Attempt& attempt = *settlement->attempt;
+  Envelope fault = fault_message(attempt.topic(), parts_.options.service, attempt.input.message, attempt.queue.name);
+  fault.headers.insert(attempt.outgoing_headers.begin(), attempt.outgoing_headers.end());
+  cut_headers_to_fit(fault, parts_.transport.header_room());
+  auto done = [this, settlement](const PublishResult& result) {
+    if (result.status == Status::unconfirmed) return plan_again(settlement, {}, result);
+    if (result.status == Status::refused) {
+      std::string& note = settlement->attempt->result.note;
+      note += (note.empty() ? "" : "; ") + ("its sender cannot be told: " + result.reason);
+    }
+    finish(*settlement);
+  };
+  parts_.transport.publish({.message = std::move(fault), .done = std::move(done)});
+}
+
+void Settler::plan_again(const Shared& settlement, const std::string& destination, const PublishResult& failure) {
+  Attempt& attempt = *settlement->attempt;
+  Result& result = attempt.result;
+  const Step failed_step = settlement->plan.step;
+  // A message on its way back to a queue of ours has done nothing wrong, and the broker can always take it back.
+  const bool was_going_back =
+      failed_step == Step::quarantine || (failed_step == Step::return_by_copy && attempt.subscriber != nullptr);
+  if (failure.status != Status::unconfirmed && !was_going_back) {
+    result = result.unpublishable(destination, failure.reason);
+    result.answered = settlement->answered;
+  } else {
+    result.kind = settlement->plan.outcome ? Result::Kind::unconfirmed : Result::Kind::not_started;
+  }
+  // Only a publish that ran out of patience leaves a transport that can still take a copy.
+  const bool can_copy = attempt.patience && failed_step == Step::complete && !attempt.may_return_in_place;
+  settlement->plan = decide(result, attempt.rules(), attempt.input.history,
+                            {.held = parts_.transport.holds(attempt.receipt), .may_return_in_place = !can_copy});
+  carry_out(settlement);
+}
+
+void Settler::conclude(const Attempt& attempt, const Plan& plan, bool unheard) {
+  const bool goes_back = plan.step == Step::return_in_place;
+  parts_.transport.settle(attempt.receipt, goes_back ? Disposition::requeue : Disposition::ack);
+  if (!plan.outcome || (plan.outcome == Outcome::handled && !parts_.reporter.wants_successes())) return;
+  Report report = report_of(attempt, plan);
+  report.unheard = unheard;
+  parts_.reporter.report(std::move(report));
+}
+
+void Settler::finish(Settlement& settlement) {
+  conclude(*settlement.attempt, settlement.plan, settlement.unheard);
+  if (settlement.then) settlement.then();
+  in_flight_.end();
+}
+
+}  // namespace twolane::detail
