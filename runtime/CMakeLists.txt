@@ -32,10 +32,12 @@ add_library(twolane_runtime STATIC
   src/report/all_of.cpp
   src/report/log.cpp
   src/report/reporter.cpp
+  src/report/stderr_writer.cpp
   src/schedule/scheduler.cpp
   src/settle/report.cpp
   src/settle/settler.cpp
   src/transport/amqp/ack_window.cpp
+  src/transport/amqp/amqp10.cpp
   src/transport/amqp/amqp_transport.cpp
   src/transport/amqp/confirm_tracker.cpp
   src/transport/amqp/connection.cpp
@@ -44,13 +46,18 @@ add_library(twolane_runtime STATIC
   src/transport/amqp/fields.cpp
   src/transport/amqp/frame_reader.cpp
   src/transport/amqp/frame_writer.cpp
+  src/transport/amqp/idle_consumers_091.cpp
+  src/transport/amqp/idle_consumers_10.cpp
+  src/transport/amqp/keeper.cpp
   src/transport/amqp/link.cpp
   src/transport/amqp/properties.cpp
   src/transport/amqp/publisher.cpp
   src/transport/amqp/reader.cpp
   src/transport/amqp/settings.cpp
+  src/transport/amqp/socket_io.cpp
   src/transport/amqp/tls.cpp
   src/transport/amqp/topology.cpp
+  src/transport/amqp/url_query.cpp
   src/transport/factory.cpp
   src/transport/memory/memory_broker.cpp
   src/transport/memory/memory_transport.cpp

@@ -43,16 +43,6 @@ std::string Client::place() const {
   return "vhost " + detail::quote(endpoint.vhost) + " of " + endpoint.display();
 }
 
-bool Client::queue_exists(const std::string& name) {
-  try {
-    topology_.declare_queue({.name = name, .declare = false});
-    return true;
-  } catch (const amqp::ChannelError& error) {
-    if (error.code() != AMQP_NOT_FOUND) throw;
-    return false;
-  }
-}
-
 void Client::declare_exclusive_queue(const std::string& name, const Headers& arguments) {
   const amqp::Channel channel = connection_.open_channel();
   amqp::FieldWriter writer;

@@ -26,7 +26,7 @@ class Client {
   std::string place() const;
 
   /// Creates nothing.
-  bool queue_exists(const std::string& name);
+  bool queue_exists(const std::string& name) { return topology_.queue_exists(name); }
   /// A queue that only this connection can use, and that ends with it. Throws `ChannelError`.
   void declare_exclusive_queue(const std::string& name, const Headers& arguments = {});
 

@@ -42,7 +42,15 @@ TEST(Configuration, ABadUrlNamesItsFaultAndNeverThePassword) {
                                    {"amqp://ann:hunter2/x@localhost", "percent-escaped"},
                                    {"amqp://ann:x@hunter2@localhost", "percent-escaped"},
                                    {"amqp://ann:hunter2%zz@localhost", "percent-escaped"},
-                                   {"amqp://ann:hunter2@localhost?heartbeat=5", "query"},
+                                   {"amqp://ann:12?hunter2@localhost", "percent-escaped"},
+                                   {"amqp://localhost?password=hunter2", "\"password\" is unknown"},
+                                   {"amqp://localhost?heartbeat=hunter2", "whole number"},
+                                   {"amqp://localhost?heartbeat=-1", "whole number"},
+                                   {"amqp://localhost?cacertfile=ca.pem", "needs amqps://"},
+                                   {"amqps://localhost?verify=verify_none", "always verified"},
+                                   {"amqps://localhost?keyfile=a.key", "no certfile"},
+                                   {"amqps://localhost?auth_mechanism=gssapi", "plain or external"},
+                                   {"amqps://localhost?auth_mechanism=external", "client certificate"},
                                    {"amqp://ann:hunter2@localhost,localhost", "fallback_urls"}}) {
     const BusOptions options{.url = url, .service = "s"};
     EXPECT_THAT(refusal_of([&] { const Bus bus(options); }),
@@ -57,6 +65,25 @@ TEST(Configuration, AUrlsPartsAreUnescapedAndHaveTheUsualDefaults) {
   EXPECT_EQ(full.display(), "amqps://[::1]:5671");
   const auto bare = detail::amqp::parse_url("amqp://localhost");
   EXPECT_EQ(std::tie(bare.user, bare.password, bare.vhost, bare.port), std::tuple("guest", "guest", "/", 5672));
+}
+
+TEST(Configuration, AUrlsQueryStandsAndTheOptionsFillInTheRest) {
+  const auto settings = detail::amqp::settings_from(
+      {.url =
+           "amqps://rabbit/shop?heartbeat=0&connection_timeout=700&channel_max=50&frame_max=8192&certfile=%2Fa%20b.pem"
+           "&verify=verify_peer&server_name_indication=mq.example&auth_mechanism=gssapi&auth_mechanism=EXTERNAL"
+           "&auth_mechanism=plain&\n",
+       .fallback_urls = {"amqps://other?"},
+       .tls = {.ca_file = "ca.pem", .certificate_file = "usual.pem"}});
+  const detail::amqp::Endpoint& first = settings.endpoints.at(0);
+  EXPECT_EQ(std::tie(first.vhost, first.server_name, first.tls_files.certificate_file, first.tls_files.ca_file),
+            std::tuple("shop", "mq.example", "/a b.pem", "ca.pem"));
+  EXPECT_EQ(
+      std::tie(first.heartbeat, first.connection_timeout, first.channel_max, first.frame_max, first.external_login),
+      std::tuple(std::chrono::seconds(0), std::chrono::milliseconds(700), 50, 8192, true));
+  const detail::amqp::Endpoint& second = settings.endpoints.at(1);
+  EXPECT_EQ(std::tie(second.heartbeat, second.tls_files.certificate_file, second.external_login),
+            std::tuple(std::chrono::seconds(10), "usual.pem", false));
 }
 
 TEST(Configuration, NonsenseOptionsAreRefusedByName) {

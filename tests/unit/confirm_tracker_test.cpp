@@ -99,14 +99,54 @@ TEST_F(ConfirmTrackerTest, ALostLinkRepeatsTheUnconfirmedInOrder) {
   EXPECT_THAT(results, IsEmpty());
 }
 
-TEST_F(ConfirmTrackerTest, ANackIsRepeatedLaterAndHoldsUpNothingElse) {
+TEST_F(ConfirmTrackerTest, ANackHoldsBackItsOwnRouteAndNoOther) {
   add("a.known", "nacked");
   send();
   confirm_all(false);
-  add("a.known", "next");
-  EXPECT_THAT(send(), ElementsAre("next"));
-  now += 1s;
-  EXPECT_THAT(send(), ElementsAre("nacked"));
+  add("a.known", "held");
+  add("a.other", "free");
+  EXPECT_THAT(send(), ElementsAre("free"));
+  EXPECT_THAT(tracker.refusing(), ElementsAre("a.known"));
+}
+
+TEST_F(ConfirmTrackerTest, OneNackedMessageIsRepeatedWithAGrowingWaitAndTheRestFollowInOrder) {
+  for (const char* body : {"1", "2", "3", "4", "5"}) {
+    add("a.known", body);
+  }
+  send();
+  confirm_all(false);
+  std::vector<std::string> repeats;
+  for (const auto end = now + 1min; now < end; now += 50ms) {
+    for (const std::string& body : send()) {
+      repeats.push_back(body);
+      confirm_all(false);
+    }
+  }
+  EXPECT_EQ(repeats, std::vector<std::string>(12, "1"));
+
+  now += 10s;
+  for (const auto& expected : std::vector<std::vector<std::string>>{{"1"}, {"2", "3"}, {"4", "5"}}) {
+    EXPECT_EQ(send(), expected);
+    confirm_all();
+  }
+  EXPECT_EQ(results.size(), 5U);
+  EXPECT_THAT(tracker.refusing(), IsEmpty());
+  EXPECT_TRUE(tracker.empty());
+}
+
+TEST_F(ConfirmTrackerTest, HeldMessagesEndAtTheirDeadlineOrAtAStop) {
+  add("a.known", "hurried", {.message = {}, .deadline = now + 1s});
+  add("a.known", "patient");
+  add("a.known", "last");
+  send();
+  confirm_all(false);
+  now += 2s;
+  EXPECT_THAT(send(), ElementsAre("patient"));
+  tracker.on_link_lost();
+  EXPECT_THAT(send(), ElementsAre("patient"));
+  EXPECT_THAT(results, ElementsAre(std::pair{"hurried", Status::unconfirmed}));
+  tracker.abandon("stopped");
+  EXPECT_EQ(results.size(), 3U);
 }
 
 TEST_F(ConfirmTrackerTest, ARouteThatLosesItsTakerIsTriedForTheGracePeriod) {

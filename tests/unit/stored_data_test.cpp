@@ -26,7 +26,7 @@ TEST(StoredData, QueueArguments) {
                    {"x-dead-letter-strategy", "at-least-once"},
                    {"x-overflow", "reject-publish"}});
   EXPECT_EQ(amqp::queue_arguments({.name = "d", .delay = std::chrono::seconds(2), .delay_target = "q"}), expected);
-  EXPECT_EQ(amqp::queue_arguments({"q", QueueType::classic}), Headers());
+  EXPECT_EQ(amqp::queue_arguments({"q", QueueType::classic}), (Headers{{"x-queue-type", "classic"}}));
 }
 
 TEST(StoredData, AWaitingMessageKeepsItsHistory) {

@@ -41,6 +41,9 @@ struct Health {
   };
   /// Handlers that are still running after `BusOptions::slow_handler_after`, or after their `Timeout`.
   std::vector<SlowHandler> slow_handlers = {};
+  /// Topics and queues whose messages the bus holds back, because a queue that takes them is full or has no leader.
+  /// While there are any, the bus is not ready.
+  std::vector<std::string> refusing = {};
 };
 
 /// Told how a send ended: with null once the broker has confirmed it, else with a `PublishError`.
@@ -98,7 +101,8 @@ class Bus {
     return transmit(detail::encode(event, detail::MessageKind::event), options);
   }
 
-  /// Like `send`, but does not wait for the confirm, unless 10,000 messages already await theirs.
+  /// Like `send`, but does not wait for the confirm, unless 10,000 messages await theirs, or 10,000 callbacks their
+  /// turn.
   template <class Command>
   std::string send_async(const Command& command, SendCallback done, const SendOptions& options = {}) {
     return transmit(detail::encode(command, detail::MessageKind::command), options, std::move(done));

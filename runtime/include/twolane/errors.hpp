@@ -1,5 +1,6 @@
 #pragma once
 
+#include <source_location>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -9,27 +10,48 @@ namespace twolane {
 /// A business rule said no. The subscription's mapper turns it into a rejection; it is never retried.
 class DomainError : public std::runtime_error {
  public:
-  DomainError(std::string code, std::string reason)
-      : std::runtime_error(reason), code_(std::move(code)), reason_(std::move(reason)) {}
+  DomainError(std::string code, std::string reason, std::source_location where = std::source_location::current())
+      : std::runtime_error(reason), code_(std::move(code)), reason_(std::move(reason)), where_(where) {}
 
   const std::string& code() const noexcept { return code_; }
   const std::string& reason() const noexcept { return reason_; }
+  /// Where it was constructed.
+  const std::source_location& where() const noexcept { return where_; }
 
  private:
   std::string code_;
   std::string reason_;
+  std::source_location where_;
 };
 
 /// Something the handler depends on failed. Transient unless a rule says otherwise.
 class InfrastructureError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit InfrastructureError(const std::string& what, std::source_location where = std::source_location::current())
+      : std::runtime_error(what), where_(where) {}
+  explicit InfrastructureError(const char* what, std::source_location where = std::source_location::current())
+      : std::runtime_error(what), where_(where) {}
+
+  /// Where it was constructed.
+  const std::source_location& where() const noexcept { return where_; }
+
+ private:
+  std::source_location where_;
 };
 
 /// A bug. Persistent unless a rule says otherwise.
 class InvariantError : public std::logic_error {
  public:
-  using std::logic_error::logic_error;
+  explicit InvariantError(const std::string& what, std::source_location where = std::source_location::current())
+      : std::logic_error(what), where_(where) {}
+  explicit InvariantError(const char* what, std::source_location where = std::source_location::current())
+      : std::logic_error(what), where_(where) {}
+
+  /// Where it was constructed.
+  const std::source_location& where() const noexcept { return where_; }
+
+ private:
+  std::source_location where_;
 };
 
 /// The bus was given something it cannot use: a bad URL, a malformed topic, a second subscription to a topic.

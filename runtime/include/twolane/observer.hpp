@@ -50,6 +50,13 @@ struct Report {
   bool unheard = false;
   /// What else a reader needs, such as the missing mapper.
   std::string note = {};
+  /// Where the exception was thrown: `file:line`, or a function and an address in a binary with no line numbers.
+  std::string thrown_at = {};
+  /// The stack at the throw, innermost first, one frame on each line. Empty for a `DomainError`.
+  std::string stack = {};
+  /// It was parked after failing in the same way, at the same place, on every attempt, while other messages succeeded.
+  /// The throw is most likely a business rule, and should be a `DomainError`.
+  bool likely_business_rule = false;
 };
 
 /// News that is not the end of an attempt: a lost connection, an open breaker, a rule that can never match.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,6 +23,12 @@ struct TlsOptions {
 
 /// For `BusOptions::prefetch`: fit it to the size of the messages and to the speed of the handler.
 inline constexpr int automatic_prefetch = -1;
+
+struct Credentials {
+  /// The URL's user when empty.
+  std::string user = {};
+  std::string password = {};
+};
 
 struct BusOptions {
   /// `amqp://user:password@host:port/vhost`, `amqps://...`, or `memory://name` for the in-process transport.
@@ -56,6 +63,11 @@ struct BusOptions {
   std::chrono::milliseconds topology_refresh = std::chrono::seconds(5);
   /// A handler that has run this long, or past its `Timeout`, is logged and shown in `Bus::health`.
   std::chrono::milliseconds slow_handler_after = std::chrono::seconds(30);
+  /// Asked at each connection, one call at a time, for the login to use in place of the URL's. If it throws, that try
+  /// has failed, and the bus tries again.
+  std::function<Credentials()> credentials = {};
+  /// A `Faulted` event also carries the command's fields. Whoever may bind to the fault can then read them.
+  bool command_in_faults = false;
 };
 
 }  // namespace twolane

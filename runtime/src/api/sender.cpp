@@ -44,6 +44,11 @@ void Sender::send(Envelope message, MessageKind kind) {
 
 void Sender::send_async(Envelope message, MessageKind kind, SendCallback done) {
   const auto deadline = Clock::now() + parts_.options.send_timeout;
+  if (!parts_.reporter.wait_for_callbacks(deadline)) {
+    done(error_of({Status::unconfirmed, "the callbacks of earlier messages are not returning"}, kind,
+                  message.routing_key));
+    return;
+  }
   if (!in_flight_.wait_until_below(most_in_flight, deadline)) {
     done(error_of({Status::unconfirmed, "the broker is not confirming earlier messages"}, kind, message.routing_key));
     return;

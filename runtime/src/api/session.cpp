@@ -39,9 +39,9 @@ Pipeline* Session::pipeline() const {
 
 Health Session::health() const {
   const LinkState link = transport_->state();
-  Health health{.connected = link.connected, .blocked = link.blocked};
+  Health health{.connected = link.connected, .blocked = link.blocked, .refusing = link.refusing};
   if (const Pipeline* running = pipeline()) {
-    health.ready = consuming_ && !running->stopping() && link.connected && !link.blocked && link.queues_open;
+    health.ready = consuming_ && !running->stopping() && link.ready();
     health.in_flight = running->in_flight();
     health.breakers = running->scheduler().breakers();
     health.slow_handlers = running->watchdog().slow_handlers(Clock::now());

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <mutex>
 
@@ -14,6 +15,7 @@ struct Catcher {
   Bell signalled;
   std::mutex mutex;
   int users = 0;
+  std::atomic<pid_t> process = 0;
   struct sigaction outer_interrupt = {};
   struct sigaction outer_terminate = {};
 };
@@ -23,9 +25,16 @@ Catcher& catcher() {
   return instance;
 }
 
-void on_signal(int /*number*/) {
+void on_signal(int number) {
   const int saved = errno;
-  catcher().signalled.ring();
+  Catcher& shared = catcher();
+  if (getpid() == shared.process) {
+    shared.signalled.ring();
+  } else {
+    // A forked child inherits this handler and the parent's bell. It gets what it would have got without them.
+    sigaction(number, number == SIGINT ? &shared.outer_interrupt : &shared.outer_terminate, nullptr);
+    static_cast<void>(raise(number));
+  }
   errno = saved;
 }
 
@@ -35,6 +44,7 @@ StopSignals::StopSignals() : signalled_(catcher().signalled) {
   Catcher& shared = catcher();
   const std::lock_guard lock(shared.mutex);
   if (shared.users++ > 0) return;
+  shared.process = getpid();
   shared.signalled.silence();
   struct sigaction action = {};
   action.sa_handler = on_signal;

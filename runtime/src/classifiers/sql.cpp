@@ -22,6 +22,7 @@ constexpr auto sqlstate_rows = std::to_array<SqlstateRow>({
     {"08", Category::transient},          // connection exception
     {"25006", Category::semi_transient},  // read-only transaction, as on a standby during a failover
     {"25P03", Category::transient},       // idle in transaction for too long
+    {"25P04", Category::transient},       // the transaction took too long
     {"40002", Category::persistent},      // a constraint failed at the commit
     {"40", Category::transient},          // transaction rollback: deadlock, serialization failure
     {"53300", Category::transient},       // too many connections
@@ -68,11 +69,41 @@ std::optional<Category> of_sqlstate(const unsigned char* state) noexcept {
 
 std::optional<Category> of_sql_server_number(long number) noexcept {
   switch (number) {
-    case 1205:  // deadlock victim
-    case -2:    // timeout
-    case -1:    // these three: cannot connect
+    case -2:  // timeout
+    case -1:  // these three: cannot connect
     case 2:
     case 53:
+    case 64:  // these seven: the connection failed, or was lost
+    case 121:
+    case 233:
+    case 997:
+    case 10053:
+    case 10054:
+    case 10060:
+    case 1204:   // no lock can be had
+    case 1205:   // deadlock victim
+    case 1222:   // lock timeout
+    case 3960:   // update conflict under snapshot isolation
+    case 41301:  // these four: conflicts in memory-optimized tables
+    case 41302:
+    case 41305:
+    case 41325:
+    case 4060:   // cannot open the database, as during a failover
+    case 4221:   // a read-only secondary is not ready
+    case 40020:  // these five: the service is being upgraded, or fails over
+    case 40143:
+    case 40166:
+    case 40197:
+    case 40540:
+    case 40613:  // the database is not available now
+    case 10928:  // these two: a limit on workers or sessions is reached
+    case 10929:
+    case 40501:  // the service is busy
+    case 49918:  // these three: too many operations, or too few resources
+    case 49919:
+    case 49920:
+    case 42108:  // these two: the pool is paused, or is starting
+    case 42109:
       return Category::transient;
     default:
       return Category::persistent;

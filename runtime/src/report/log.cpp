@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
-#include <cstdio>
-#include <mutex>
 
 #include "codec/text.hpp"
+#include "report/stderr_writer.hpp"
 
 namespace twolane {
 namespace {
@@ -48,33 +46,15 @@ class Log : public Observer {
   std::function<void(Level, std::string_view)> write_;
 };
 
-/// Writes whole lines, many at a time. Several buses may share one.
+/// Several buses may share one.
 class StderrLog final : public Log {
  public:
-  StderrLog() : Log([this](Level level, std::string_view line) { gather(level, line); }) {}
-  ~StderrLog() override { write_out(); }
+  StderrLog() : Log([this](Level level, std::string_view line) { writer_.add(to_string(level), line); }) {}
 
-  void flush() override {
-    const std::lock_guard lock(mutex_);
-    write_out();
-  }
+  void flush() override { writer_.flush(); }
 
  private:
-  void gather(Level level, std::string_view line) {
-    constexpr std::size_t longest_prefix = 20;
-    const std::lock_guard lock(mutex_);
-    // A longer write to a pipe could be split by another process's.
-    if (lines_.size() + longest_prefix + line.size() > PIPE_BUF) write_out();
-    lines_.append("twolane ").append(to_string(level)).append(": ").append(line).append("\n");
-  }
-
-  void write_out() {
-    if (!lines_.empty()) static_cast<void>(std::fwrite(lines_.data(), 1, lines_.size(), stderr));
-    lines_.clear();
-  }
-
-  std::mutex mutex_;
-  std::string lines_;
+  detail::StderrWriter writer_;
 };
 
 }  // namespace

@@ -4,32 +4,33 @@
 
 #include "codec/text.hpp"
 #include "policy/exception_view.hpp"
+#include "report/stderr_writer.hpp"
 
 namespace twolane::detail {
 namespace {
 
 constexpr std::size_t crowd = 4096;
+constexpr std::size_t most_callbacks_waiting = 10'000;
 /// After a run of reports the next ones gather this long: waking a thread for each costs more than handling it.
 constexpr std::chrono::milliseconds gathering_time{2};
 
 /// The observer may be what is broken, so its failure cannot go through it.
 template <class Action>
-void guarded(const std::string& service, const Action& action) {
+void guarded(Observer& log, const std::string& service, const Action& action) {
   try {
     action();
   } catch (...) {
     const Thrown thrown = inspect(std::current_exception());
-    const auto log = log_to_stderr();
-    log->on_notice(
+    log.on_notice(
         {Level::error, service, "an observer or callback threw " + thrown.type_name() + ": " + quote(thrown.what())});
-    log->flush();
+    log.flush();
   }
 }
 
 }  // namespace
 
 Reporter::Reporter(std::shared_ptr<Observer> observer, std::string service, Drive drive)
-    : observer_(observer ? std::move(observer) : log_to_stderr()),
+    : observer_(observer ? std::move(observer) : stderr_log_),
       service_(std::move(service)),
       wants_successes_(observer_->wants_successes()) {
   if (drive == Drive::threads) thread_ = std::thread([this] { serve(); });
@@ -47,6 +48,13 @@ Reporter::~Reporter() {
 
 void Reporter::wait_for_room() {
   if (crowded_) flush();
+}
+
+bool Reporter::wait_for_callbacks(std::chrono::steady_clock::time_point deadline) {
+  if (callbacks_waiting_ < most_callbacks_waiting) return true;
+  if (!thread_.joinable() || thread_.get_id() == std::this_thread::get_id()) return true;
+  std::unique_lock lock(mutex_);
+  return passed_changed_.wait_until(lock, deadline, [this] { return callbacks_waiting_ < most_callbacks_waiting; });
 }
 
 bool Reporter::flush() {
@@ -68,6 +76,7 @@ void Reporter::post(Item&& item) {
   std::unique_lock lock(mutex_);
   items_.push_back(std::move(item));
   ++posted_;
+  if (urgent) ++callbacks_waiting_;
   if (items_.size() == crowd) crowded_ = true;
   const bool wake = std::exchange(asleep_, false) || (urgent && !std::exchange(urgent_, true));
   lock.unlock();
@@ -82,7 +91,7 @@ void Reporter::pass_on(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   const OwnThread own(this);
   for (const Item& item : items) {
-    guarded(service_, [&] {
+    guarded(*stderr_log_, service_, [&] {
       if (const auto* report = std::get_if<Report>(&item)) {
         observer_->on_report(*report);
       } else if (const auto* notice = std::get_if<Notice>(&item)) {
@@ -91,8 +100,13 @@ void Reporter::pass_on(std::unique_lock<std::mutex>& lock) {
         std::get<std::function<void()>>(item)();
       }
     });
+    if (std::holds_alternative<std::function<void()>>(item) && callbacks_waiting_-- == most_callbacks_waiting) {
+      lock.lock();
+      passed_changed_.notify_all();
+      lock.unlock();
+    }
   }
-  guarded(service_, [&] { observer_->flush(); });
+  guarded(*stderr_log_, service_, [&] { observer_->flush(); });
   items.clear();
   lock.lock();
   passed_ += count;
@@ -100,6 +114,7 @@ void Reporter::pass_on(std::unique_lock<std::mutex>& lock) {
 }
 
 void Reporter::serve() {
+  block_sigpipe();
   std::unique_lock lock(mutex_);
   for (;;) {
     asleep_ = items_.empty();

@@ -32,6 +32,9 @@ class Reporter {
 
   /// Workers call this, so that a slow observer slows the bus and does not fill its memory.
   void wait_for_room();
+  /// Senders call this, so that slow callbacks slow them and do not fill the memory. False when the deadline came
+  /// first. A callback that sends does not wait, since it would wait for itself.
+  bool wait_for_callbacks(std::chrono::steady_clock::time_point deadline);
   /// Returns when all that was posted before has been passed on. True when there was anything.
   bool flush();
 
@@ -42,6 +45,7 @@ class Reporter {
   void pass_on(std::unique_lock<std::mutex>& lock);
   void serve();
 
+  const std::shared_ptr<Observer> stderr_log_ = log_to_stderr();
   const std::shared_ptr<Observer> observer_;
   const std::string service_;
   const bool wants_successes_;
@@ -53,8 +57,9 @@ class Reporter {
   std::uint64_t posted_ = 0;
   std::uint64_t passed_ = 0;
   std::atomic<bool> crowded_ = false;
+  std::atomic<std::size_t> callbacks_waiting_ = 0;
   bool asleep_ = false;
-  /// Someone is waiting for what was posted, so it must not wait for company.
+  /// Someone is waiting for what was posted, so it is not held back for a batch.
   bool urgent_ = false;
   bool closing_ = false;
   std::thread thread_;

@@ -64,6 +64,8 @@ struct Source {
   std::function<void(std::optional<Clock::duration> timed_out_after)> on_lost = {};
   /// Called now and then while a queue with no prefetch holds messages.
   std::function<void()> on_backlog = {};
+  /// Those of the queue's topics that are commands, and so should have no other taker.
+  std::vector<std::string> commands = {};
 };
 
 struct PublishResult {
@@ -88,6 +90,10 @@ struct LinkState {
   bool connected = true;
   bool blocked = false;
   bool queues_open = true;
+  /// As `Health::refusing`.
+  std::vector<std::string> refusing = {};
+
+  bool ready() const { return connected && !blocked && queues_open && refusing.empty(); }
 };
 
 enum class Disposition { ack, requeue };
@@ -103,6 +109,9 @@ class Transport {
   virtual SourceId open(Source source) = 0;
   /// Adds a topic to an open queue. Throws `ConnectionError`.
   virtual void bind(SourceId source, const std::string& topic) = 0;
+  /// Keeps an `expires` policy from deleting a queue that has no consumer, if it exists, until the transport closes.
+  /// That is done unasked for a source with no prefetch, and for a delay queue that a publication has declared.
+  virtual void keep(const std::string& /*queue*/) {}
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
   /// Changes `Source::prefetch`, to 1 or more, giving nothing back and keeping the order. It costs a few round trips.

@@ -42,6 +42,11 @@ inline constexpr const char* delivery_count = "x-delivery-count";
 inline constexpr const char* acquired_count = "x-acquired-count";
 }  // namespace header
 
+namespace consumer_argument {
+inline constexpr const char* service = "twolane-service";
+inline constexpr const char* commands = "twolane-commands";
+}  // namespace consumer_argument
+
 /// Each throws `ConfigurationError`, naming the fault.
 void check_topic(std::string_view topic);
 /// It must also leave room for `_rejected` and `_faulted`.

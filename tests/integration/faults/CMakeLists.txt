@@ -13,6 +13,8 @@ twolane_add_broker_test(NAME faults.connections LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py links_test topology_test takeover_test tls_test)
 twolane_add_broker_test(NAME faults.messages LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py crashes_test stopping_test hostile_test prefetch_test)
+twolane_add_broker_test(NAME faults.environment LABELS sanitize TIMEOUT 900
+  COMMAND ${run} ${here}/side_by_side.py policies_test process_test)
 
 # These disturb their broker, so they start their own, and have the label without the fixture.
 add_test(NAME faults.own_broker COMMAND ${run} ${here}/side_by_side.py own_broker_test)

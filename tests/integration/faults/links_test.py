@@ -2,6 +2,7 @@
 
 import time
 
+from proxy import ROLES
 from scene import Scene, ids_of, numbered
 
 
@@ -17,7 +18,7 @@ class Links(Scene):
 
         second.accepting = True
         service.await_health(ready=True)
-        self.assertEqual(sorted(link.role for link in second.links()), ["consumer", "publisher"])
+        service.until(lambda: {link.role for link in second.links()} == set(ROLES), "every connection")
         self.send("a")
         self.await_outcomes(["a"])
         self.assert_nothing_left()

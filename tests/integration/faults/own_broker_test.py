@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 import unittest
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from broker import Broker
 from certificates import issue
@@ -24,14 +24,16 @@ PERMISSIONS = {
     "guest": (".*", ".*", ".*"),
     "odd": (".*", ".*", ".*"),
     "least": (f"^{OWN_QUEUES}$", rf"^({OWN_QUEUES}|amq\.default|t\w{{8}}(\.out)?)$", rf"^({OWN_QUEUES}|t\w{{8}})$"),
+    "client": (".*", ".*", ".*"),
+    "rotated": (".*", ".*", ".*"),
     "powerless": ("^$", "^$", "^$"),
 }
 
 
 def configure(folder):
     """Returns the TLS port."""
-    for name, issuer, names in (("ca", None, None), ("server", "ca", "IP:127.0.0.1"), ("client", "ca", None),
-                                ("other-ca", None, None), ("stranger", "other-ca", None)):
+    for name, issuer, names in (("ca", None, None), ("server", "ca", "IP:127.0.0.1,DNS:mq.example"),
+                                ("client", "ca", None), ("other-ca", None, None), ("stranger", "other-ca", None)):
         issue(folder, name, issuer, names)
     (folder / "definitions.json").write_text(json.dumps({
         "vhosts": [{"name": "/"}, {"name": ODD_VHOST}],
@@ -51,7 +53,11 @@ ssl_options.certfile = {folder}/server.pem
 ssl_options.keyfile = {folder}/server.key
 ssl_options.verify = verify_peer
 ssl_options.fail_if_no_peer_cert = true
+auth_mechanisms.1 = PLAIN
+auth_mechanisms.2 = EXTERNAL
+ssl_cert_login_from = common_name
 """)
+    (folder / "enabled_plugins").write_text("[rabbitmq_auth_mechanism_ssl].")
     # How often a channel looks for overdue deliveries.
     (folder / "advanced.config").write_text("[{rabbit, [{channel_tick_interval, 250}]}].")
     return port
@@ -119,6 +125,31 @@ class Logins(OwnBroker):
              "--key-file", tls["key_file"]])
         self.assertEqual(json.loads(replayed)["replayed"], 1)
         service.until(lambda: service.ids("end") == ["a"], "the replayed job")
+
+    def test_a_url_alone_sets_up_tls_and_the_login_by_certificate(self):
+        tls = self.broker.tls
+        query = urlencode({"auth_mechanism": "external", "cacertfile": tls["ca_file"], "keyfile": tls["key_file"],
+                           "certfile": tls["certificate_file"], "heartbeat": 5, "channel_max": 50, "frame_max": 8192})
+        url = f"{tls['url'].replace('//', '//nobody:wrong@')}?{query}&server_name_indication="
+        service = self.start(url=url + "mq.example")
+        self.send("a", {"user_id": "guest"}, text="x" * 100_000)
+        self.await_outcomes(["a"])
+        service.until(lambda: self.status(self.error_queue).consumer_count, "the keeper's login")
+        self.assertRegex(self.failure_to_start(url=url + "other.example"), "fatal: .*hostname mismatch")
+
+    def test_credentials_are_asked_for_at_each_connection(self):
+        secret, proxy = self.folder / "secret", self.proxy(url=self.url_of("nobody"))
+        service = self.service(url=proxy.url, credentials_file=str(secret))
+        service.await_log("the vault is sealed")
+        secret.write_text("rotated rotated")
+        service.await_health(ready=True)
+        self.broker.ctl("change_password", "rotated", "second-secret")
+        proxy.cut()
+        service.await_log('refused the login of user "rotated"')
+        secret.write_text("rotated second-secret")
+        self.send("a")
+        self.await_outcomes(["a"])
+        self.assertNotIn("second-secret", service.log())
 
     def test_the_systems_authorities_are_trusted_when_no_ca_file_is_given(self):
         self.start(**{**self.broker.tls, "ca_file": ""}, environment={"SSL_CERT_FILE": self.broker.tls["ca_file"]})

@@ -6,12 +6,14 @@ import socket
 import threading
 from urllib.parse import urlsplit
 
+ROLES = ("publisher", "consumer", "keeper")
+
 
 class Link:
     def __init__(self, client, server):
         self.client = client
         self.server = server
-        # "publisher" or "consumer", from the connection name in the login.
+        # One of ROLES, from the connection name in the login.
         self.role = None
         self.passes_requests = True
         self.passes_replies = True
@@ -54,7 +56,7 @@ class Link:
                 return True
             self.client.sendall(data)
         elif self.passes_requests:
-            self.role = self.role or next((r for r in ("publisher", "consumer") if f"({r})".encode() in data), None)
+            self.role = self.role or next((r for r in ROLES if f"({r})".encode() in data), None)
             with self._holding:
                 if self.held or (self.hold_from and self.hold_from in data):
                     self.held += data

@@ -15,8 +15,9 @@ SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
 class Service:
     """One instance, over all its restarts. The settings are those that subject.cpp reads."""
 
-    def __init__(self, folder, environment=None, wrapper=(), **settings):
+    def __init__(self, folder, environment=None, wrapper=(), stderr=None, **settings):
         self.process = None
+        self._stderr = stderr
         self._command = [*wrapper, os.environ["TWOLANE_SUBJECT"], json.dumps(settings)]
         self._environment = {**os.environ, **(environment or {})}
         self._folder = Path(tempfile.mkdtemp(dir=folder))
@@ -25,7 +26,8 @@ class Service:
 
     def launch(self):
         with open(self._folder / "journal", "ab") as journal, open(self._folder / "log", "ab") as log:
-            self.process = subprocess.Popen(self._command, stdout=journal, stderr=log, env=self._environment)
+            self.process = subprocess.Popen(self._command, stdout=journal, stderr=self._stderr or log,
+                                            env=self._environment)
         return self
 
     def start(self):

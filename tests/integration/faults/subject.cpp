@@ -1,11 +1,13 @@
 // The service that the fault tests disturb. Its argument is its settings, as JSON. It logs to stderr as any service
 // does, and writes a journal to stdout, one JSON object a line.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <thread>
 
@@ -39,11 +41,32 @@ std::string text_of(const Job& job) {
   return text;
 }
 
+/// Forks a child that waits, ends it with SIGTERM, and journals how it ended.
+void end_a_child() {
+  const pid_t child = fork();
+  if (child == 0) {
+    sleep(100);
+    _exit(0);
+  }
+  int status = 0;
+  kill(child, SIGTERM);
+  waitpid(child, &status, 0);
+  journal({{"event", "child"}, {"signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0}});
+}
+
+twolane::Credentials read_credentials(const std::string& path) {
+  twolane::Credentials credentials;
+  if (!(std::ifstream(path) >> credentials.user >> credentials.password))
+    throw std::runtime_error("the vault is sealed");
+  return credentials;
+}
+
 void act(const Job& job, twolane::Context& context) {
   await_gate(job, context);
   std::this_thread::sleep_for(milliseconds(job.ms.value_or(0)));
   const std::string text = text_of(job);
   if (job.act == "crash") kill(getpid(), SIGKILL);
+  if (job.act == "fork") end_a_child();
   if (job.act == "reject") throw twolane::DomainError("refused", text);
   if (job.act == "bug") throw twolane::InvariantError(text);
   if (job.act == "fail" || (job.act == "flaky" && context.attempt() == 1)) throw std::runtime_error(text);
@@ -89,6 +112,9 @@ twolane::BusOptions options_from(const Json& settings) {
   }
   options.fail_policy.transient_retries({2, milliseconds(settings.value("retry_wait", 50))});
   if (settings.value("breaker", false)) options.fail_policy.circuit_breaker({3, 200ms});
+  if (const std::string path = settings.value("credentials_file", ""); !path.empty()) {
+    options.credentials = [path] { return read_credentials(path); };
+  }
   return options;
 }
 
@@ -122,13 +148,11 @@ void subscribe(twolane::Bus& bus, const Json& settings) {
 void journal_health(const std::stop_token& stop, const twolane::Bus& bus) {
   for (Json last; !stop.stop_requested(); std::this_thread::sleep_for(40ms)) {
     const twolane::Health health = bus.health();
-    const Json now{{"event", "health"},
-                   {"pid", getpid()},
-                   {"ready", health.ready},
-                   {"connected", health.connected},
-                   {"blocked", health.blocked},
-                   {"in_flight", health.in_flight},
-                   {"breaker_open", !health.breakers.empty() && health.breakers.front().open}};
+    const Json now{
+        {"event", "health"},           {"pid", getpid()},
+        {"ready", health.ready},       {"connected", health.connected},
+        {"blocked", health.blocked},   {"in_flight", health.in_flight},
+        {"refusing", health.refusing}, {"breaker_open", !health.breakers.empty() && health.breakers.front().open}};
     if (std::exchange(last, now) != now) journal(now);
   }
 }

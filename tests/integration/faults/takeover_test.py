@@ -45,9 +45,17 @@ class Takeover(Scene):
     def test_a_missing_queue_that_may_not_be_declared_is_an_error_that_names_it(self):
         self.assertRegex(self.failure_to_start(queue=self.scope, declare=False), f"fatal: .*{self.scope}.*NOT_FOUND")
 
+    def test_a_dshop_queue_that_is_named_with_its_assemblys_capitals_is_pointed_out(self):
+        queue = f"DShop.Services.Products/{self.topic}"
+        self.channel.queue_declare(queue.lower(), durable=True)
+        self.assertRegex(self.failure_to_start(queue=queue, classic=True), f"fatal: .*{queue.lower()}.*lower case")
+        self.assertIsNone(self.status(queue))
+        self.channel.queue_declare(queue, durable=True)
+        self.start(queue=queue, classic=True).await_log(queue.lower())
+
     def test_a_dshop_services_queue_is_taken_over_with_its_backlog_and_its_dialect(self):
         topic = f"{self.scope}.reserve"
-        queue = f"DShop.Services.Products/{topic}"
+        queue = f"dshop.services.products/{topic}"
         self.channel.queue_declare(queue, durable=True)
         self.channel.queue_bind(queue, self.scope, topic)
         guid = "0f8fad5b-d9cb-469f-a165-70867728950e"

@@ -33,7 +33,11 @@ TEST(Tables, Sqlstates) {
 }
 
 TEST(Tables, SqlServerNumbers) {
-  expect_table(classifiers::of_sql_server_number, Category::transient, {1205, -2, -1, 2, 53});
+  expect_table(classifiers::of_sql_server_number, Category::transient, {1205, -2, -1, 2, 53, 64, 121, 3960, 41302});
+  // What Microsoft's SqlClient retries.
+  expect_table(classifiers::of_sql_server_number, Category::transient,
+               {233,   997,   1204,  1222,  4060,  4221,  10053, 10054, 10060, 10928, 10929, 40020,
+                40143, 40166, 40197, 40501, 40540, 40613, 42108, 42109, 49918, 49919, 49920});
   expect_table(classifiers::of_sql_server_number, Category::persistent, {102, 208, 2627, 0, -3});
 }
 

@@ -1,6 +1,7 @@
 #include "transport/amqp/amqp_transport.hpp"
 
 #include "transport/amqp/consumer.hpp"
+#include "transport/amqp/keeper.hpp"
 #include "transport/amqp/publisher.hpp"
 
 namespace twolane::detail::amqp {
@@ -9,7 +10,10 @@ namespace {
 class AmqpTransport final : public Transport {
  public:
   AmqpTransport(Settings settings, Notify notify)
-      : settings_(std::move(settings)), publisher_(settings_, notify), consumer_(settings_, std::move(notify)) {}
+      : settings_(std::move(settings)),
+        keeper_(settings_, notify),
+        publisher_(settings_, notify, [this](const QueueSpec& queue) { keeper_.on_declared(queue); }),
+        consumer_(settings_, std::move(notify)) {}
   ~AmqpTransport() override { close(); }
 
   void connect(const std::function<bool()>& cancelled) override { publisher_.connect(cancelled); }
@@ -18,10 +22,15 @@ class AmqpTransport final : public Transport {
     for (const std::string& topic : source.queue.topics) {
       publisher_.expect_taker(topic);
     }
-    return consumer_.open(std::move(source));
+    const QueueSpec queue = source.queue;
+    const bool has_no_consumer = source.prefetch == 0;
+    const SourceId id = consumer_.open(std::move(source));
+    if (has_no_consumer && queue.declare && !queue.temporary) keep(queue.name);
+    return id;
   }
 
   void bind(SourceId source, const std::string& topic) override { consumer_.bind(source, topic); }
+  void keep(const std::string& queue) override { keeper_.keep(queue); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
   void sync() override { consumer_.sync(); }
@@ -32,7 +41,8 @@ class AmqpTransport final : public Transport {
   std::size_t header_room() const override { return publisher_.header_room(); }
 
   LinkState state() const override {
-    return {publisher_.connected() && consumer_.connected(), publisher_.blocked(), consumer_.queues_open()};
+    return {publisher_.connected() && consumer_.connected(), publisher_.blocked(), consumer_.queues_open(),
+            publisher_.refusing()};
   }
 
   void close() override {
@@ -40,11 +50,13 @@ class AmqpTransport final : public Transport {
     std::call_once(closed_, [this] {
       publisher_.close();
       consumer_.close();
+      keeper_.close();
     });
   }
 
  private:
   const Settings settings_;
+  Keeper keeper_;
   Publisher publisher_;
   Consumer consumer_;
   std::once_flag closed_;

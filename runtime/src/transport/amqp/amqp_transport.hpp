@@ -7,7 +7,8 @@
 
 namespace twolane::detail::amqp {
 
-/// Two connections, each with its thread: one publishes, and one, made when a queue is first opened, consumes.
+/// Up to three connections, each with its thread: one publishes; one, made when a queue is first opened, consumes; and
+/// one is the `Keeper`'s.
 std::shared_ptr<Transport> make_transport(Settings settings, Notify notify);
 
 }  // namespace twolane::detail::amqp

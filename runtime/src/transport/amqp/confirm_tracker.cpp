@@ -22,12 +22,16 @@ void ConfirmTracker::add(Publication&& publication) {
   const bool to_queue = message.exchange.empty();
   Route* route = &(to_queue ? queues_ : topics_)[message.routing_key];
   Exchange* exchange = to_queue ? nullptr : &exchanges_[message.exchange];
-  waiting_.emplace_back(std::move(publication), route, exchange);
+  waiting_.emplace_back(std::move(publication), route, exchange).serial = ++last_serial_;
 }
 
 ConfirmTracker::Entry* ConfirmTracker::next(Clock::time_point now) {
   while (!waiting_.empty()) {
     Entry& entry = waiting_.front();
+    if (const auto throttle = throttles_.find(entry.route); throttle != throttles_.end() && !entry.released) {
+      hold(throttle->second, waiting_, waiting_.begin());
+      continue;
+    }
     if (entry.exchange != nullptr && now < entry.exchange->held_until) {
       entry.due = entry.exchange->held_until;
       paused_.splice(paused_.end(), waiting_, waiting_.begin());
@@ -78,6 +82,7 @@ void ConfirmTracker::on_confirmed(const Confirmed& confirm, Clock::time_point no
     const auto current = entry++;
     if (confirm.multiple || current->tag == confirm.tag) resolve(current, confirm.accepted, now);
   }
+  release(now);
 }
 
 void ConfirmTracker::on_channel_closed(const ChannelClosed& closed, Clock::time_point now) {
@@ -106,11 +111,12 @@ void ConfirmTracker::on_link_lost() {
 }
 
 void ConfirmTracker::expire(Clock::time_point now, const std::string& cause) {
-  for (Entries* entries : {&waiting_, &unconfirmed_, &paused_}) {
+  for (Entries* entries : all_entries()) {
     for (auto entry = entries->begin(); entry != entries->end();) {
       const auto current = entry++;
       if (now < current->publication.deadline) continue;
       PublishResult late{Status::unconfirmed, "the broker did not confirm it in time" + cause};
+      if (throttles_.contains(current->route)) late.reason += ": a queue that takes it is full or has no leader";
       if (entries == &waiting_ && current == waiting_.begin()) {
         std::exchange(current->publication.done, [](const PublishResult&) {})(std::move(late));
       } else {
@@ -122,20 +128,71 @@ void ConfirmTracker::expire(Clock::time_point now, const std::string& cause) {
 
 void ConfirmTracker::tick(Clock::time_point now, const std::string& cause) {
   expire(now, cause);
-  if (!waiting_.empty() && now >= waiting_.front().publication.deadline) waiting_.pop_front();
+  if (!waiting_.empty() && now >= waiting_.front().publication.deadline) finish(waiting_, waiting_.begin(), {});
   const auto first_waiting = waiting_.begin();
   for (auto entry = paused_.begin(); entry != paused_.end();) {
     const auto current = entry++;
     if (now >= current->due) waiting_.splice(first_waiting, paused_, current);
   }
+  release(now);
 }
 
 void ConfirmTracker::abandon(const std::string& reason) {
-  for (Entries* entries : {&unconfirmed_, &paused_, &waiting_}) {
+  for (Entries* entries : all_entries()) {
     while (!entries->empty()) {
       finish(*entries, entries->begin(), {Status::unconfirmed, reason});
     }
   }
+}
+
+std::vector<std::string> ConfirmTracker::refusing() const {
+  std::vector<std::string> names;
+  names.reserve(throttles_.size());
+  for (const auto& entry : throttles_) {
+    names.push_back(entry.second.name);
+  }
+  return names;
+}
+
+void ConfirmTracker::throttle(Entries::iterator entry, Clock::time_point now) {
+  const std::string& name = entry->publication.message.routing_key;
+  Throttle& throttle = throttles_.try_emplace(entry->route, name).first->second;
+  if (std::exchange(entry->released, false)) --throttle.released;
+  throttle.window = 1;
+  // The refusals of all that were in flight together count as one.
+  if (now >= throttle.due) {
+    constexpr int most_doublings = 8;
+    throttle.due = now + std::min<Clock::duration>(50ms * (1 << throttle.refusals), 10s);
+    throttle.refusals = std::min(throttle.refusals + 1, most_doublings);
+  }
+  tell_of_repeat(name, "a queue turned it away, being full or without a leader; later ones are held back", now);
+  hold(throttle, unconfirmed_, entry);
+}
+
+void ConfirmTracker::hold(Throttle& throttle, Entries& from, Entries::iterator entry) {
+  const auto is_later = [&](const Entry& other) { return other.serial > entry->serial; };
+  Entries& held = throttle.held;
+  held.splice(held.empty() || !is_later(held.back()) ? held.end() : std::ranges::find_if(held, is_later), from, entry);
+}
+
+void ConfirmTracker::release(Clock::time_point now) {
+  for (auto each = throttles_.begin(); each != throttles_.end();) {
+    Throttle& throttle = each->second;
+    while (!throttle.held.empty() && now >= throttle.due && throttle.released < throttle.window) {
+      throttle.held.front().released = true;
+      ++throttle.released;
+      waiting_.splice(waiting_.end(), throttle.held, throttle.held.begin());
+    }
+    each = throttle.held.empty() && throttle.released == 0 ? throttles_.erase(each) : std::next(each);
+  }
+}
+
+std::vector<ConfirmTracker::Entries*> ConfirmTracker::all_entries() {
+  std::vector<Entries*> lists{&unconfirmed_, &paused_, &waiting_};
+  for (auto& entry : throttles_) {
+    lists.push_back(&entry.second.held);
+  }
+  return lists;
 }
 
 bool ConfirmTracker::goes_alone(const Entry& entry) const {
@@ -149,12 +206,18 @@ void ConfirmTracker::resolve(Entries::iterator entry, bool accepted, Clock::time
   entry->doubtful = false;
   largest_confirmed_ = std::max(largest_confirmed_, entry->publication.message.body.size());
   if (!accepted) {
-    pause(unconfirmed_, entry, "a queue turned it away, being full or without a leader", now);
+    throttle(entry, now);
   } else if (entry->returned) {
     resolve_unroutable(entry, now);
   } else {
     route.had_taker = true;
     route.taker_missing_since.reset();
+    if (entry->released) {
+      Throttle& throttle = throttles_.at(&route);
+      ++throttle.window;
+      // Not to zero: a queue that is drained slowly has room for one now and then.
+      throttle.refusals = std::max(throttle.refusals - 1, 0);
+    }
     finish(unconfirmed_, entry, {});
   }
 }
@@ -190,7 +253,11 @@ void ConfirmTracker::fail(Entries& from, Entries::iterator entry, PublishResult 
 void ConfirmTracker::pause(Entries& from, Entries::iterator entry, const std::string& reason, Clock::time_point now) {
   entry->due = now + std::min<Clock::duration>(50ms * (1 << std::min(entry->failures++, 7)), 5s);
   paused_.splice(paused_.end(), from, entry);
-  const std::string news = "repeating a publish to " + quote(entry->publication.message.routing_key) + ": " + reason;
+  tell_of_repeat(entry->publication.message.routing_key, reason, now);
+}
+
+void ConfirmTracker::tell_of_repeat(const std::string& routing_key, const std::string& reason, Clock::time_point now) {
+  const std::string news = "repeating a publish to " + quote(routing_key) + ": " + reason;
   if (news != last_told_ || now > last_told_at_ + 30s) {
     last_told_ = news;
     last_told_at_ = now;
@@ -200,6 +267,7 @@ void ConfirmTracker::pause(Entries& from, Entries::iterator entry, const std::st
 
 void ConfirmTracker::finish(Entries& from, Entries::iterator entry, PublishResult result) {
   const auto done = std::move(entry->publication.done);
+  if (entry->released) --throttles_.at(entry->route).released;
   from.erase(entry);
   done(std::move(result));
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "transport/amqp/events.hpp"
 #include "transport/transport.hpp"
@@ -17,6 +18,10 @@ namespace twolane::detail::amqp {
 /// The broker refuses a publish by closing the channel, without saying which one it was. So a publication that might
 /// be refused (the first on its route, or the largest yet) goes alone: the blame is then certain, and nothing else
 /// has to be repeated.
+///
+/// A publication that one queue turns away has still reached the others, and does so again at each repeat. So that
+/// route is throttled: one publication is repeated, with a growing wait, and the rest are held. Each confirm then lets
+/// one more be in flight, until none is held.
 class ConfirmTracker {
  public:
   /// A topic, or a queue that is addressed straight.
@@ -44,6 +49,10 @@ class ConfirmTracker {
     bool returned = false;
     bool doubtful = false;
     Clock::time_point due = {};
+    /// Its place in the order in which they were added.
+    std::uint64_t serial = 0;
+    /// Its route's throttle has let it go, and counts it.
+    bool released = false;
   };
 
   /// `grace` is the time in which consumers restore bindings that were deleted.
@@ -70,19 +79,37 @@ class ConfirmTracker {
   /// `tick`.
   void expire(Clock::time_point now, const std::string& cause);
   void abandon(const std::string& reason);
-  bool empty() const { return waiting_.empty() && unconfirmed_.empty() && paused_.empty(); }
+  bool empty() const { return waiting_.empty() && unconfirmed_.empty() && paused_.empty() && throttles_.empty(); }
+  /// The routing keys of the throttled routes.
+  std::vector<std::string> refusing() const;
   std::size_t unconfirmed() const { return unconfirmed_.size(); }
   std::size_t waiting() const { return waiting_.size(); }
 
  private:
   using Entries = std::list<Entry>;
 
+  struct Throttle {
+    std::string name;
+    /// Oldest first.
+    Entries held = {};
+    int released = 0;
+    int window = 1;
+    int refusals = 0;
+    Clock::time_point due = {};
+  };
+
+  void throttle(Entries::iterator entry, Clock::time_point now);
+  static void hold(Throttle& throttle, Entries& from, Entries::iterator entry);
+  /// Lets go what the throttles allow, and ends those with nothing left.
+  void release(Clock::time_point now);
+  void tell_of_repeat(const std::string& routing_key, const std::string& reason, Clock::time_point now);
+  std::vector<Entries*> all_entries();
   bool goes_alone(const Entry& entry) const;
   void resolve(Entries::iterator entry, bool accepted, Clock::time_point now);
   void resolve_unroutable(Entries::iterator entry, Clock::time_point now);
   void fail(Entries& from, Entries::iterator entry, PublishResult result, Clock::time_point now);
   void pause(Entries& from, Entries::iterator entry, const std::string& reason, Clock::time_point now);
-  static void finish(Entries& from, Entries::iterator entry, PublishResult result);
+  void finish(Entries& from, Entries::iterator entry, PublishResult result);
 
   const Clock::duration grace_;
   const Notify notify_;
@@ -93,6 +120,8 @@ class ConfirmTracker {
   Entries waiting_;
   Entries unconfirmed_;
   Entries paused_;
+  std::map<const Route*, Throttle> throttles_;
+  std::uint64_t last_serial_ = 0;
   std::uint64_t last_tag_ = 0;
   /// The tag of the publication that is going alone, or zero.
   std::uint64_t lone_tag_ = 0;

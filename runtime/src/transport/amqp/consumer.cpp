@@ -20,6 +20,27 @@ constexpr auto ack_delay = 2ms;
 constexpr auto reopen_delay = 1s;
 constexpr int events_per_turn = 64;
 
+/// DShop's queues are classic and named in lower case, though its assemblies are not. Declaring the name with its
+/// capitals would make a new queue, and leave the backlog behind.
+void check_spelling(Topology& topology, const QueueSpec& queue, const Notify& notify) {
+  std::string lower = queue.name;
+  std::ranges::transform(lower, lower.begin(), [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  });
+  if (queue.type != QueueType::classic || !queue.declare || lower == queue.name) return;
+  try {
+    if (!topology.queue_exists(lower)) return;
+  } catch (const ChannelError&) {
+    // A queue that this login may not look at is not one that it could take over.
+    return;
+  }
+  const std::string advice = "; to take over that queue and its backlog, write the name in lower case";
+  if (!topology.queue_exists(queue.name)) {
+    throw ConnectionError("there is no queue " + quote(queue.name) + ", but there is " + quote(lower) + advice);
+  }
+  notify(Level::warning, "beside the queue " + quote(queue.name) + " there is " + quote(lower) + advice);
+}
+
 }  // namespace
 
 Consumer::Consumer(const Settings& settings, Notify notify)
@@ -29,8 +50,9 @@ SourceId Consumer::open(Source source) {
   link_.connect({});
   SourceId id = 0;
   execute(settings_.connect_timeout, [&](Session& session) {
+    check_spelling(session.topology, source.queue, notify_);
     id = readers_.size();
-    Reader reader(id, source);
+    Reader reader(id, source, settings_.service);
     reader.open(session.connection, session.topology);
     readers_.push_back(std::move(reader));
     const std::lock_guard lock(mutex_);
@@ -138,9 +160,13 @@ void Consumer::serve(Connection& connection) {
     lock.unlock();
     if (const auto now = Clock::now(); !more && now < until) connection.wait(until - now, &link_.bell());
   }
+  // In this order, or the last acks would bring deliveries that nobody takes.
+  for (Reader& reader : readers_) {
+    reader.finish_consuming(connection);
+  }
   work_through_inbox(session);
   for (Reader& reader : readers_) {
-    reader.await_acks(connection);
+    reader.release_acks(connection);
   }
   delete_temporary_queues(session);
 }
@@ -304,7 +330,12 @@ bool Consumer::read_events(Session& session) {
 }
 
 void Consumer::on_cancelled(Session& session, Reader& reader) {
-  const bool timed_out = is_consumer_timeout(session.topology.queue_exists(reader.queue().name), reader.oldest_age());
+  bool exists = true;
+  try {
+    exists = session.topology.queue_exists(reader.queue().name);
+  } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): this login may not look, so the age decides.
+  }
+  const bool timed_out = is_consumer_timeout(exists, reader.oldest_age());
   const std::string cause =
       timed_out ? "a delivery outlasted its consumer timeout" : "the queue was deleted, or its node is down";
   reopen_later(session, reader, "the broker cancelled the consumer: " + cause, timed_out);

@@ -24,7 +24,14 @@ class Interrupter {
   bool interrupted_ = false;
 };
 
-/// Connects and logs in. `role` is shown in the broker's list of connections. Throws `LinkError`.
-State dial(const Endpoint& endpoint, const Settings& settings, std::string_view role, Interrupter& interrupter);
+/// With the login that `Settings::credentials` gives now. Throws `LinkError`.
+Endpoint with_credentials(Endpoint endpoint, const Settings& settings);
+/// Connects, with TLS if asked, and sends nothing. Throws `LinkError`.
+State open_socket(const Endpoint& endpoint, Interrupter& interrupter);
+/// What the broker's list of connections shows.
+std::string connection_name(const Settings& settings, std::string_view role);
+
+/// Connects and logs in. Throws `LinkError`.
+State dial(const Endpoint& address, const Settings& settings, std::string_view role, Interrupter& interrupter);
 
 }  // namespace twolane::detail::amqp

@@ -17,6 +17,12 @@ class LinkError : public std::runtime_error {
   bool refusal_;
 };
 
+/// The broker lacks something, and asking again will not help.
+class UnsupportedError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// The broker closed one channel. The connection lives on.
 class ChannelError : public std::runtime_error {
  public:

@@ -1,12 +1,9 @@
 #include "transport/amqp/frame_reader.hpp"
 
-#include <sys/socket.h>
-
-#include <cerrno>
 #include <cstring>
 #include <utility>
 
-#include "transport/amqp/tls.hpp"
+#include "transport/amqp/socket_io.hpp"
 
 namespace twolane::detail::amqp {
 namespace {
@@ -16,22 +13,6 @@ constexpr std::size_t frame_head = 7;
 constexpr std::size_t usual_buffer = std::size_t{256} << 10U;
 /// No broker takes a larger message.
 constexpr std::size_t largest_frame = std::size_t{512} << 20U;
-
-std::uint64_t big_endian(std::string_view bytes) {
-  std::uint64_t value = 0;
-  for (const char byte : bytes) {
-    value = value << 8U | static_cast<unsigned char>(byte);
-  }
-  return value;
-}
-
-/// The count of bytes read, or a negative status.
-int read_plain(int socket, char* into, int room) {
-  const ssize_t count = recv(socket, into, room, MSG_DONTWAIT);
-  if (count > 0) return static_cast<int>(count);
-  if (count == 0) return AMQP_STATUS_CONNECTION_CLOSED;
-  return errno == EAGAIN || errno == EINTR ? 0 : AMQP_STATUS_SOCKET_ERROR;
-}
 
 }  // namespace
 
@@ -62,8 +43,7 @@ int FrameReader::receive(std::size_t frame_size) {
 
   tried_at_ = std::chrono::steady_clock::now();
   const int room = static_cast<int>(buffer_.size() - end_);
-  const int count =
-      tls_ != nullptr ? read_tls(tls_, buffer_.data() + end_, room) : read_plain(socket_, buffer_.data() + end_, room);
+  const int count = read_some(socket_, tls_, buffer_.data() + end_, room);
   if (count < 0) return count;
   end_ += count;
   if (count > 0) heard_at_ = tried_at_;

@@ -1,12 +1,9 @@
 #include "transport/amqp/frame_writer.hpp"
 
-#include <sys/socket.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "transport/amqp/faults.hpp"
-#include "transport/amqp/tls.hpp"
+#include "transport/amqp/socket_io.hpp"
 
 namespace twolane::detail::amqp {
 namespace {
@@ -14,19 +11,6 @@ namespace {
 /// Type, channel, size, and the byte after the payload.
 constexpr std::size_t frame_wrapping = 8;
 constexpr std::size_t largest_write = std::size_t{1} << 20U;
-
-void append_number(std::string& bytes, std::uint64_t number, unsigned size) {
-  while (size-- > 0) {
-    bytes += static_cast<char>(number >> 8U * size);
-  }
-}
-
-/// The count of bytes written, or a negative status.
-int write_plain(int socket, const char* bytes, int size) {
-  const ssize_t count = send(socket, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
-  if (count >= 0) return static_cast<int>(count);
-  return errno == EAGAIN || errno == EINTR ? 0 : AMQP_STATUS_SOCKET_ERROR;
-}
 
 }  // namespace
 
@@ -62,7 +46,7 @@ bool FrameWriter::write() {
   while (written_ < gathered_.size()) {
     const char* bytes = gathered_.data() + written_;
     const int size = static_cast<int>(std::min(gathered_.size() - written_, largest_write));
-    const int count = tls_ != nullptr ? write_tls(tls_, bytes, size) : write_plain(socket_, bytes, size);
+    const int count = write_some(socket_, tls_, bytes, size);
     if (count < 0) throw LinkError(amqp_error_string2(count));
     if (count == 0) return false;
     written_ += count;

@@ -19,8 +19,9 @@ constexpr const char* stopped = "the bus stopped before the broker confirmed it"
 
 }  // namespace
 
-Publisher::Publisher(const Settings& settings, const Notify& notify)
-    : tracker_(settings.topology_refresh + 2s, notify),
+Publisher::Publisher(const Settings& settings, const Notify& notify, std::function<void(const QueueSpec&)> on_declared)
+    : on_declared_(std::move(on_declared)),
+      tracker_(settings.topology_refresh + 2s, notify),
       header_room_(detail::header_room(default_frame_size)),
       link_(*this, settings, "publisher", notify) {}
 
@@ -40,6 +41,11 @@ void Publisher::publish(Publication&& publication) {
 void Publisher::expect_taker(std::string topic) {
   const std::lock_guard lock(mutex_);
   expected_topics_.push_back(std::move(topic));
+}
+
+std::vector<std::string> Publisher::refusing() const {
+  const std::lock_guard lock(mutex_);
+  return refusing_;
 }
 
 void Publisher::close() {
@@ -109,6 +115,8 @@ void Publisher::keep_time(std::string_view cause_of_delay) {
   if (const auto now = Clock::now(); now >= tick_at_) {
     tick_at_ = now + tick_interval;
     tracker_.tick(now, std::string(cause_of_delay));
+    const std::lock_guard lock(mutex_);
+    refusing_ = tracker_.refusing();
   }
 }
 
@@ -143,7 +151,9 @@ bool Publisher::prepare(ConfirmTracker::Entry& entry, Topology& topology) {
   const Publication& publication = entry.publication;
   try {
     if (entry.exchange == nullptr) {
-      if (!entry.route->declared) topology.declare_queue(*publication.queue);
+      if (entry.route->declared) return true;
+      topology.declare_queue(*publication.queue);
+      on_declared_(*publication.queue);
       entry.route->declared = true;
       return true;
     }

@@ -14,7 +14,7 @@ namespace twolane::detail::amqp {
 /// The connection that publishes, with confirms pipelined. The public members are `Transport`'s.
 class Publisher final : private Link::Client {
  public:
-  Publisher(const Settings& settings, const Notify& notify);
+  Publisher(const Settings& settings, const Notify& notify, std::function<void(const QueueSpec&)> on_declared);
 
   void connect(const std::function<bool()>& cancelled) { link_.connect(cancelled); }
   void publish(Publication&& publication);
@@ -24,6 +24,7 @@ class Publisher final : private Link::Client {
   std::size_t header_room() const { return header_room_; }
   bool connected() const { return link_.connected(); }
   bool blocked() const { return link_.blocked(); }
+  std::vector<std::string> refusing() const;
 
  private:
   void serve(Connection& connection) override;
@@ -40,13 +41,16 @@ class Publisher final : private Link::Client {
   /// True when there was something to read.
   bool read_events(Connection& connection);
 
+  const std::function<void(const QueueSpec&)> on_declared_;
+
   // The I/O thread's own.
   ConfirmTracker tracker_;
   Channel channel_ = 0;
   Clock::time_point tick_at_ = {};
   std::vector<Publication> taken_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  std::vector<std::string> refusing_;
   std::vector<Publication> inbox_;
   std::vector<std::string> expected_topics_;
   /// The I/O thread will look at the inbox in a moment, so its bell need not be rung.

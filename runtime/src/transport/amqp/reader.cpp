@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "transport/amqp/fields.hpp"
 #include "transport/redelivery.hpp"
 #include "wire/names.hpp"
 
@@ -15,8 +16,16 @@ constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
 /// A queue that has not filled a consumer's prefetch in this time has nothing to deliver.
 constexpr std::chrono::milliseconds time_to_fill_prefetch{100};
+constexpr std::size_t most_quick_ack_commands = 12;
+constexpr std::chrono::milliseconds slow_ack_interval{250};
 
 }  // namespace
+
+Reader::Reader(SourceId id, Source source, const std::string& service)
+    : id_(id),
+      source_(std::move(source)),
+      arguments_{{consumer_argument::service, service},
+                 {consumer_argument::commands, HeaderValue::Array(source_.commands.begin(), source_.commands.end())}} {}
 
 bool Reader::owns(Channel channel) const { return std::ranges::find(lines_, channel, &Line::channel) != lines_.end(); }
 
@@ -46,8 +55,8 @@ Clock::time_point Reader::steer(Connection& connection) {
     if (!full && Clock::now() < *replace_by_) return *replace_by_;
     cancel(connection);
   }
-  if (replace_by_) release_acks(connection);
-  if (consumer_ || !push_) return Clock::time_point::max();
+  if (replace_by_ || (acks_held_until_ && (push_ || Clock::now() >= *acks_held_until_))) release_acks(connection);
+  if (consumer_ || !push_) return acks_held_until_.value_or(Clock::time_point::max());
   // The last deliveries to an earlier consumer may be among the events, and count as held.
   if (consumers_ > 0 && connection.has_events()) return Clock::now();
   if (std::cmp_less(held(), source_.prefetch)) consume(connection);
@@ -58,6 +67,7 @@ std::optional<Delivery> Reader::fetch(Connection& connection) {
   if (!is_open()) return std::nullopt;
   release_acks(connection);
   std::optional<Delivered> delivered = connection.get(channel(), queue().name);
+  ack_commands_ = 0;
   if (!delivered) return std::nullopt;
   return accept(std::move(*delivered), Clock::now());
 }
@@ -93,26 +103,28 @@ void Reader::settle(const Receipt& receipt, Disposition disposition) {
 }
 
 void Reader::send_acks(Connection& connection) {
-  if (replace_by_) return;
-  for (Line& line : lines_) {
-    if (line.window.has_frames()) send_acks(connection, line);
+  if (replace_by_ || acks_held_until_) return;
+  // With 32 commands on their way to a quorum queue, the broker's channel holds further acks back, and drops them if it
+  // is closed. A cancel or a fetch is answered only when the queue has caught up. After those, few commands are sent.
+  if (!consumer_ && ack_commands_ >= most_quick_ack_commands) {
+    acks_held_until_ = Clock::now() + slow_ack_interval;
+  } else {
+    write_acks(connection);
   }
 }
 
-void Reader::await_acks(Connection& connection) {
-  release_acks(connection);
-  // With this many commands on their way to a quorum queue, the broker's channel holds further acks back, and drops
-  // them if it is closed. A fetch is the one request that queues behind them; its message goes back with the channel.
-  // That would count as a start in a queue that is read by `fetch` alone, whose acks come one at a time anyway.
-  constexpr std::uint64_t broker_soft_limit = 32;
-  const bool classic = queue().declare && queue().type == QueueType::classic;
-  if (classic || queue().temporary || source_.prefetch == 0) return;
-  for (const Line& line : lines_) {
-    try {
-      if (line.ack_frames >= broker_soft_limit / 2) connection.get(line.channel, queue().name);
-    } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): a closed channel has no acks left to save.
-    }
+void Reader::finish_consuming(Connection& connection) {
+  push_ = false;
+  try {
+    cancel(connection);
+  } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): the consumer has ended with its channel.
   }
+}
+
+void Reader::release_acks(Connection& connection) {
+  replace_by_.reset();
+  acks_held_until_.reset();
+  connection.batch([&] { write_acks(connection); });
 }
 
 void Reader::close_channels(Connection& connection) const {
@@ -136,6 +148,8 @@ void Reader::lose_channels(bool timed_out) {
   ++generation_;
   consumer_.reset();
   replace_by_.reset();
+  acks_held_until_.reset();
+  ack_commands_ = 0;
   received_.clear();
   if (source_.on_lost) source_.on_lost(age);
 }
@@ -162,24 +176,27 @@ void Reader::consume(Connection& connection) {
   BrokerConsumer consumer{"twolane-" + std::to_string(++consumers_), source_.prefetch, lines_[line].last_tag};
   connection.call(channel(), AMQP_BASIC_QOS_METHOD,
                   amqp_basic_qos_t{0, static_cast<std::uint16_t>(consumer.prefetch), 0});
+  FieldWriter writer;
   connection.call(
       channel(), AMQP_BASIC_CONSUME_METHOD,
-      amqp_basic_consume_t{0, bytes_of(queue().name), bytes_of(consumer.tag), 0, 0, 0, 0, amqp_empty_table});
+      amqp_basic_consume_t{0, bytes_of(queue().name), bytes_of(consumer.tag), 0, 0, 0, 0, writer.table(arguments_)});
   consumer_ = std::move(consumer);
 }
 
 void Reader::cancel(Connection& connection) {
   if (const auto consumer = std::exchange(consumer_, std::nullopt)) {
     connection.call(channel(), AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer->tag), 0});
+    ack_commands_ = 0;
   }
 }
 
-void Reader::release_acks(Connection& connection) {
-  replace_by_.reset();
-  connection.batch([&] { send_acks(connection); });
+void Reader::write_acks(Connection& connection) {
+  for (Line& line : lines_) {
+    if (line.window.has_frames()) write_acks(connection, line);
+  }
 }
 
-void Reader::send_acks(Connection& connection, Line& line) {
+void Reader::write_acks(Connection& connection, Line& line) {
   const std::vector<AckWindow::Frame> frames = line.window.take_frames();
   // The broker gives a quorum queue one command for each frame, but in a transaction one for a whole run of acks.
   // A channel cannot leave that mode.
@@ -195,7 +212,7 @@ void Reader::send_acks(Connection& connection, Line& line) {
     }
   }
   if (line.transactional) connection.send(line.channel, AMQP_TX_COMMIT_METHOD, amqp_tx_commit_t{});
-  line.ack_frames += frames.size();
+  ack_commands_ += line.transactional ? 1 : frames.size();
 }
 
 Delivery Reader::accept(Delivered&& delivered, Clock::time_point now) {

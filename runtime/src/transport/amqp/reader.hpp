@@ -18,7 +18,7 @@ namespace twolane::detail::amqp {
 /// another channel, and leaves that delivery behind. Its channels are lost together.
 class Reader {
  public:
-  Reader(SourceId id, Source source) : id_(id), source_(std::move(source)) {}
+  Reader(SourceId id, Source source, const std::string& service);
 
   SourceId id() const { return id_; }
   const QueueSpec& queue() const { return source_.queue; }
@@ -43,8 +43,10 @@ class Reader {
   void hand_over();
   void settle(const Receipt& receipt, Disposition disposition);
   void send_acks(Connection& connection);
+  /// Sends also the acks that `send_acks` would hold back.
+  void release_acks(Connection& connection);
   /// For the end of a connection: waits until the queue has all the acks that were sent.
-  void await_acks(Connection& connection);
+  void finish_consuming(Connection& connection);
   void close_channels(Connection& connection) const;
   /// The age of the oldest delivery that is not settled.
   std::optional<Clock::duration> oldest_age() const;
@@ -60,7 +62,6 @@ class Reader {
     Channel channel;
     AckWindow window = {};
     std::uint64_t last_tag = 0;
-    std::uint64_t ack_frames = 0;
     bool transactional = false;
   };
 
@@ -77,8 +78,8 @@ class Reader {
   std::size_t best_line() const;
   void consume(Connection& connection);
   void cancel(Connection& connection);
-  void release_acks(Connection& connection);
-  static void send_acks(Connection& connection, Line& line);
+  void write_acks(Connection& connection);
+  void write_acks(Connection& connection, Line& line);
   void open_line(Connection& connection);
   Delivery accept(Delivered&& delivered, Clock::time_point now);
   void declare(Topology& topology) const;
@@ -86,6 +87,8 @@ class Reader {
 
   SourceId id_;
   Source source_;
+  /// Of each consumer. The broker only shows them, to `twolane status`.
+  Headers arguments_;
   std::vector<Line> lines_;
   std::size_t current_ = 0;
   std::uint64_t generation_ = 0;
@@ -93,6 +96,9 @@ class Reader {
   std::optional<BrokerConsumer> consumer_;
   /// While the consumer waits to be replaced, acks are held back; this is when that ends at the latest.
   std::optional<Clock::time_point> replace_by_;
+  /// Commands sent to the queue since it was last known to have caught up.
+  std::size_t ack_commands_ = 0;
+  std::optional<Clock::time_point> acks_held_until_;
   std::uint64_t consumers_ = 0;
   bool may_bind_ = true;
   std::vector<Delivery> received_;

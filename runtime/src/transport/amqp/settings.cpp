@@ -1,12 +1,13 @@
 #include "transport/amqp/settings.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <mutex>
 
 #include <twolane/errors.hpp>
 
 #include "codec/text.hpp"
 #include "transport/amqp/rabbitmq.hpp"
+#include "transport/amqp/url_query.hpp"
 
 namespace twolane::detail::amqp {
 namespace {
@@ -20,16 +21,25 @@ std::string trimmed(const std::string& text) {
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(space) + 1 - first);
 }
 
-/// rabbitmq-c refuses the escapes of all that is not ASCII, and takes the bytes themselves.
-std::string with_high_bytes_unescaped(std::string text) {
-  for (std::size_t at = 0; at + 2 < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    if (text[at] == '%' && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte >= 0x80) {
-      text.replace(at, 3, 1, static_cast<char>(byte));
-    }
+/// What the URL says stands, and the options fill in the rest.
+Endpoint endpoint_from(const std::string& url, const BusOptions& options) {
+  Endpoint endpoint = parse_url(url);
+  if (!endpoint.heartbeat) endpoint.heartbeat = options.heartbeat;
+  TlsOptions& files = endpoint.tls_files;
+  if (files.ca_file.empty()) files.ca_file = options.tls.ca_file;
+  if (files.certificate_file.empty()) files.certificate_file = options.tls.certificate_file;
+  if (files.key_file.empty()) files.key_file = options.tls.key_file;
+  if (!files.key_file.empty() && files.certificate_file.empty()) {
+    if (options.tls.key_file.empty()) refuse("it has a keyfile and no certfile");
+    throw ConfigurationError("BusOptions::tls has a key_file and no certificate_file");
   }
-  return text;
+  if (!endpoint.tls && !(files.ca_file.empty() && files.certificate_file.empty())) {
+    throw ConfigurationError("BusOptions::tls is set, but an amqp:// URL is not encrypted; use amqps://");
+  }
+  if (endpoint.external_login && files.certificate_file.empty()) {
+    refuse("auth_mechanism=external logs in by a client certificate, and none is given");
+  }
+  return endpoint;
 }
 
 }  // namespace
@@ -41,18 +51,22 @@ std::string Endpoint::display() const {
 
 Endpoint parse_url(const std::string& url, bool for_programmer) {
   const auto advice = [&](const char* text) { return std::string(for_programmer ? text : ""); };
-  std::string text = with_high_bytes_unescaped(trimmed(url));
+  // rabbitmq-c refuses the escapes of all that is not ASCII, and takes the bytes themselves.
+  std::string text = percent_decoded(trimmed(url), 0x80);
   if (text.empty()) refuse("it is empty; give amqp://user:password@host:port/vhost, amqps://... or memory://");
   if (!text.starts_with("amqp://") && !text.starts_with("amqps://")) {
     refuse("its scheme must be amqp://, amqps:// or memory://");
   }
-  const bool has_query = text.find('?') != std::string::npos;
+  const std::size_t mark = std::min(text.find('?'), text.size());
+  const std::string query = text.substr(std::min(mark + 1, text.size()));
+  text.resize(mark);
   amqp_connection_info parts{};
-  if (amqp_parse_url(text.data(), &parts) != AMQP_STATUS_OK || parts.port == 0) {
-    refuse(has_query ? "it takes no ?query; " + advice("set such things in BusOptions, and ") +
-                           "write a ? in a password as %3F"
-                     : "expected amqp://user:password@host:port/vhost, with a port from 1 to 65535 and any of "
-                       "@ : / # % [ ] in a user, password or vhost percent-escaped");
+  // An @ after the ? shows that the ? is part of a password.
+  if (query.find('@') != std::string::npos || amqp_parse_url(text.data(), &parts) != AMQP_STATUS_OK ||
+      parts.port == 0) {
+    refuse(
+        "expected amqp://user:password@host:port/vhost?query, with a port from 1 to 65535 and any of "
+        "@ : / # ? % [ ] in a user, password, vhost or query value percent-escaped");
   }
   // rabbitmq-c reads a trailing slash as a vhost with an empty name, which no broker has.
   Endpoint endpoint{parts.host, parts.port,     parts.ssl != 0,
@@ -60,22 +74,22 @@ Endpoint parse_url(const std::string& url, bool for_programmer) {
   if (std::ranges::any_of(endpoint.host, [](unsigned char byte) { return byte <= ' ' || byte == ','; })) {
     refuse("it takes one host name, with no spaces" + advice("; list other nodes in BusOptions::fallback_urls"));
   }
+  read_query(query, endpoint);
   return endpoint;
 }
 
 Settings settings_from(const BusOptions& options) {
-  Settings settings{{parse_url(options.url)}, options.tls, options.service, options.heartbeat, options.connect_timeout,
-                    options.topology_refresh};
+  Settings settings{
+      {endpoint_from(options.url, options)}, options.service, options.connect_timeout, options.topology_refresh};
   for (const std::string& url : options.fallback_urls) {
-    settings.endpoints.push_back(parse_url(url));
+    settings.endpoints.push_back(endpoint_from(url, options));
   }
-  const TlsOptions& tls = options.tls;
-  if (!tls.key_file.empty() && tls.certificate_file.empty()) {
-    throw ConfigurationError("BusOptions::tls has a key_file and no certificate_file");
-  }
-  const bool any_plain = !std::ranges::all_of(settings.endpoints, &Endpoint::tls);
-  if (any_plain && !(tls.ca_file.empty() && tls.certificate_file.empty())) {
-    throw ConfigurationError("BusOptions::tls is set, but an amqp:// URL is not encrypted; use amqps://");
+  if (options.credentials) {
+    settings.credentials = [ask = std::make_shared<std::function<Credentials()>>(options.credentials),
+                            mutex = std::make_shared<std::mutex>()] {
+      const std::lock_guard lock(*mutex);
+      return (*ask)();
+    };
   }
   return settings;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,18 @@ struct Endpoint {
   std::string password;
   std::string vhost;
 
+  // From the URL's query.
+  TlsOptions tls_files = {};
+  /// The name to ask for and to verify; `host` when empty.
+  std::string server_name = {};
+  /// The login is by the client certificate.
+  bool external_login = false;
+  std::optional<std::chrono::seconds> heartbeat = {};
+  /// How long the host has to accept.
+  std::chrono::milliseconds connection_timeout = std::chrono::seconds(3);
+  int channel_max = 0;
+  int frame_max = 0;
+
   /// Safe to print: it has no password.
   std::string display() const;
 };
@@ -25,12 +39,13 @@ struct Endpoint {
 Endpoint parse_url(const std::string& url, bool for_programmer = true);
 
 struct Settings {
+  /// Each has its TLS files and its heartbeat filled in.
   std::vector<Endpoint> endpoints;
-  TlsOptions tls;
   std::string service;
-  std::chrono::seconds heartbeat;
   std::chrono::milliseconds connect_timeout;
   std::chrono::milliseconds topology_refresh;
+  /// Thread-safe. May be empty.
+  std::function<Credentials()> credentials = {};
 };
 
 /// Throws `ConfigurationError`.

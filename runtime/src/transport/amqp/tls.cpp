@@ -16,6 +16,7 @@ namespace {
 
 // rabbitmq-c frees a failed handshake, and its reason, before it returns. The callbacks run on the dialling thread.
 thread_local std::string failure;
+thread_local std::string server_name;
 
 constexpr const char* too_old = "the broker does not offer TLS 1.2 or later";
 
@@ -28,6 +29,10 @@ int note_bad_certificate(int valid, X509_STORE_CTX* store) {
 }
 
 void note_progress(const SSL* ssl, int where, int alert) {
+  // rabbitmq-c has set the name that it dials, and the hello is not written yet.
+  if ((where & SSL_CB_HANDSHAKE_START) != 0 && !server_name.empty()) {
+    SSL_set_tlsext_host_name(const_cast<SSL*>(ssl), server_name.data());
+  }
   // rabbitmq-c gives out the context, which is this socket's alone, and not the session.
   if ((where & SSL_CB_HANDSHAKE_DONE) != 0) SSL_CTX_set_app_data(SSL_get_SSL_CTX(ssl), const_cast<SSL*>(ssl));
   if ((where & SSL_CB_ALERT) == 0 || alert >> 8 != SSL3_AL_FATAL || !failure.empty()) return;
@@ -64,7 +69,10 @@ int count_or_status(const SSL* session, int result) {
 
 }  // namespace
 
-amqp_socket_t* new_tls_socket(amqp_connection_state_t state, const std::string& host, const TlsOptions& options) {
+amqp_socket_t* new_tls_socket(amqp_connection_state_t state, const Endpoint& endpoint) {
+  const TlsOptions& options = endpoint.tls_files;
+  const std::string& host = endpoint.server_name.empty() ? endpoint.host : endpoint.server_name;
+  server_name = endpoint.server_name;
   take_tls_failure();
   amqp_socket_t* socket = amqp_ssl_socket_new(state);
   if (socket == nullptr) throw std::bad_alloc();

@@ -8,7 +8,7 @@
 namespace twolane::detail::amqp {
 
 /// A socket that verifies its peer. Throws `LinkError` when a file cannot be read.
-amqp_socket_t* new_tls_socket(amqp_connection_state_t state, const std::string& host, const TlsOptions& options);
+amqp_socket_t* new_tls_socket(amqp_connection_state_t state, const Endpoint& endpoint);
 
 /// The session of a socket whose handshake is done.
 ssl_st* tls_session(amqp_socket_t* socket);

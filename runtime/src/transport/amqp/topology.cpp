@@ -14,8 +14,8 @@ amqp_exchange_declare_t topic_exchange(const std::string& name, bool passive) {
 }  // namespace
 
 Headers queue_arguments(const QueueSpec& queue) {
-  // As DShop declares its queues. RabbitMQ 3.10 takes "x-queue-type: classic" for a mismatch with them.
-  if (queue.type == QueueType::classic) return {};
+  // With no type, the vhost's default would apply, which may be quorum.
+  if (queue.type == QueueType::classic) return {{"x-queue-type", "classic"}};
 
   // RabbitMQ 4 drops a message at its 21st delivery, and 3.10 reads -1 as "drop at the first return".
   Headers arguments{{"x-queue-type", "quorum"}, {"x-delivery-limit", 2'000'000'000}};
@@ -56,7 +56,8 @@ bool Topology::queue_exists(const std::string& name) {
     declare_queue({.name = name, .declare = false});
     return true;
   } catch (const ChannelError& error) {
-    return error.code() != AMQP_NOT_FOUND;
+    if (error.code() != AMQP_NOT_FOUND) throw;
+    return false;
   }
 }
 
@@ -64,22 +65,35 @@ void Topology::declare_exchange(const std::string& name) {
   try {
     request("declare exchange", name, AMQP_EXCHANGE_DECLARE_METHOD, topic_exchange(name, false));
   } catch (const ChannelError& error) {
-    if (error.code() != AMQP_ACCESS_REFUSED || !exchange_exists(name)) throw;
+    // It is the one argument that the broker compares, and it does so last: the exchange is otherwise as we need it.
+    const bool has_alternate = error.code() == AMQP_PRECONDITION_FAILED &&
+                               std::string_view(error.what()).find("'alternate-exchange'") != std::string_view::npos;
+    if (!has_alternate && (error.code() != AMQP_ACCESS_REFUSED || !exchange_exists(name))) throw;
   }
 }
 
 std::uint32_t Topology::declare_queue(const QueueSpec& queue) {
-  const Headers arguments = queue_arguments(queue);
-  FieldWriter writer;
   try {
-    request(queue.declare ? "declare queue" : "find queue", queue.name, AMQP_QUEUE_DECLARE_METHOD,
-            amqp_queue_declare_t{0, bytes_of(queue.name), queue.declare ? 0 : 1, 1, 0, 0, 0, writer.table(arguments)});
+    return declare_queue(queue, queue_arguments(queue));
   } catch (const ChannelError& error) {
+    if (error.code() == AMQP_PRECONDITION_FAILED && queue.type == QueueType::classic) {
+      try {
+        // As DShop and twolane 0.1.0 declared it, whatever type the broker gave it then.
+        return declare_queue(queue, {});
+      } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): the first refusal is the one to tell.
+      }
+    }
     // Only a subscription's queue has topics, and only there has the user a choice.
     if (error.code() != AMQP_PRECONDITION_FAILED || queue.topics.empty()) throw;
     throw ChannelError(error.code(),
                        std::string(error.what()) + "; to use it as it is, subscribe with Queue{.declare = false}");
   }
+}
+
+std::uint32_t Topology::declare_queue(const QueueSpec& queue, const Headers& arguments) {
+  FieldWriter writer;
+  request(queue.declare ? "declare queue" : "find queue", queue.name, AMQP_QUEUE_DECLARE_METHOD,
+          amqp_queue_declare_t{0, bytes_of(queue.name), queue.declare ? 0 : 1, 1, 0, 0, 0, writer.table(arguments)});
   return connection_.message_count();
 }
 

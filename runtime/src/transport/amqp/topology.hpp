@@ -24,6 +24,7 @@ class Topology {
   void delete_queue(const std::string& name);
 
  private:
+  std::uint32_t declare_queue(const QueueSpec& queue, const Headers& arguments);
   template <class Request>
   void request(const char* action, const std::string& name, amqp_method_number_t method, Request fields);
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "transport/amqp/idle_consumers.hpp"
+#include "transport/transport.hpp"
+
+namespace twolane::detail::amqp {
+
+/// Keeps an `expires` policy from deleting the queues that nobody consumes, by giving each a consumer that takes
+/// nothing. Its thread and its connection begin with the first such queue.
+///
+/// Nothing else will do. Declaring a quorum queue again does not renew its lease, and a fetch counts as a delivery of
+/// its first message.
+class Keeper {
+ public:
+  Keeper(const Settings& settings, Notify notify) : settings_(settings), notify_(std::move(notify)) {}
+  ~Keeper() { close(); }
+
+  void keep(const std::string& queue);
+  /// The queue has just been declared, so it may be new, and have no consumer.
+  void on_declared(const QueueSpec& queue);
+  void close();
+
+ private:
+  struct Kept {
+    bool attached = false;
+    /// When it was attached, or when to try that.
+    Clock::time_point at = {};
+    Clock::duration pause = {};
+  };
+
+  void run();
+  std::unique_ptr<IdleConsumers> connect(const Endpoint& endpoint);
+  void serve(IdleConsumers& consumers);
+  /// The next queue to attach, which counts as attached from now on.
+  std::optional<std::string> take_due();
+  void on_ended(const std::string& queue);
+
+  const Settings& settings_;
+  const Notify notify_;
+  Bell bell_;
+  Interrupter interrupter_;
+  std::atomic<bool> connected_ = false;
+  std::atomic<bool> closing_ = false;
+
+  std::mutex mutex_;
+  std::map<std::string, Kept> queues_;
+  std::future<void> thread_;
+};
+
+}  // namespace twolane::detail::amqp
