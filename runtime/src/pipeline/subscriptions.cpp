@@ -65,6 +65,14 @@ const Subscriber* WorkQueue::taker_of(const Envelope& message) const {
   return lenient == subscribers.end() ? nullptr : *lenient;
 }
 
+std::vector<std::string> WorkQueue::commands() const {
+  std::vector<std::string> topics;
+  for (const Subscriber* subscriber : subscribers) {
+    if (subscriber->subscription.kind == MessageKind::command) topics.emplace_back(subscriber->subscription.topic);
+  }
+  return topics;
+}
+
 std::optional<CircuitBreaker> WorkQueue::breaker() const {
   for (const Subscriber* subscriber : subscribers) {
     if (const auto& settings = subscriber->policy.settings().breaker) return settings;

@@ -39,6 +39,8 @@ struct WorkQueue {
   const Subscriber* taker_of(const Envelope& message) const;
   /// The first circuit breaker in the policies of its subscriptions. A breaker stops the whole queue.
   std::optional<CircuitBreaker> breaker() const;
+  /// The topics of its subscriptions to commands.
+  std::vector<std::string> commands() const;
 };
 
 /// All that a bus was told to run. It does not change while the bus runs.

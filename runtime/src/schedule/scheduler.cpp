@@ -99,7 +99,8 @@ void Scheduler::start() {
     const SourceId source = parts_.transport.open({.queue = *readings_[queue].queue.spec,
                                                    .prefetch = readings_[queue].intake.prefetch(),
                                                    .on_deliveries = on_deliveries,
-                                                   .on_lost = on_lost});
+                                                   .on_lost = on_lost,
+                                                   .commands = readings_[queue].queue.commands()});
     const std::lock_guard lock(mutex_);
     readings_[queue].source = source;
   }

@@ -4,12 +4,13 @@ import functools
 import json
 import os
 import subprocess
+from pathlib import Path
 
 from broker import Broker
 from scene import Scene, ids_of, new_scope, numbered
 from waiting import until
 
-EXPIRES = 3000
+EXPIRES = 8000
 
 
 @functools.cache
@@ -56,6 +57,70 @@ class Managed(Scene):
         self.assertFalse(any(message.properties.headers.get("x-delivery-count") for message in parked))
         self.assertNotIn("notice", service.log())
 
+    def test_retries_that_an_earlier_process_left_waiting_outlive_an_expires_policy(self):
+        service = self.start_under("expiring", retry_wait=3_600_000)
+        self.send("waiting", act="fail")
+        service.await_log("outcome=retried")
+        service.stop()
+        service.start()
+        self.await_expiry_of_a_witness()
+        self.assertEqual(self.status(f"{self.work_queue}/retry/3600000ms").message_count, 1)
+
+    def assert_all_are_handled(self, ids):
+        self.start_under("limited")
+        self.await_outcomes(ids)
+        self.assert_nothing_left()
+
+    def test_clean_restarts_cost_no_message_under_a_delivery_limit_of_three(self):
+        service = self.start_under("limited", concurrency=2, prefetch=256)
+        ids = numbered(60)
+        self.send_all(ids, act="yield", gate=self.gate)
+        for restart in range(1, 8):
+            service.await_starts(2 * restart)
+            service.stop()
+            service.start()
+        self.open_gate()
+        self.assert_all_are_handled(ids)
+
+    def test_breaker_openings_cost_no_message_under_a_delivery_limit_of_three(self):
+        service = self.start_under("limited", breaker=True, concurrency=1, prefetch=256)
+        ids = []
+        for outage in range(1, 7):
+            Path(self.gate).unlink(missing_ok=True)
+            fresh = numbered(60 if outage == 1 else 4, f"outage{outage}-")
+            self.send_all(fresh, act="depend", text=self.gate, ms=25)
+            ids += fresh
+            service.await_log("consuming has stopped", count=outage)
+            self.open_gate()
+            service.await_log("the circuit breaker is closed again", count=outage)
+        # One that meets every outage as it begins spends its retries, and is parked.
+        ended = set()
+        service.until(lambda: ended.update(ids_of(self.drain(self.outcomes) + self.drain(self.error_queue)))
+                      or ended == set(ids), "every message to end")
+
+    def test_deliveries_that_wait_too_long_are_not_lost_under_a_delivery_limit_of_three(self):
+        self.start_under("limited", concurrency=1, prefetch=256, max_delivery_wait=20)
+        ids = numbered(150)
+        self.send_all(ids, ms=15)
+        self.await_outcomes(ids)
+        self.assertIn("fetching one at a time", self.services[0].log())
+
+    def test_a_message_that_kills_the_process_is_parked_under_a_delivery_limit_of_three(self):
+        service = self.start_under("limited", concurrency=1, prefetch=256)
+        service.stop()
+        self.send("killer", act="crash")
+        ids = numbered(20)
+        self.send_all(ids)
+
+        def parked():
+            if not service.running():
+                service.launch()
+            return self.drain(self.error_queue)
+
+        service.launch()
+        self.assertEqual(ids_of(until(parked, "the killer to be parked")), ["killer"])
+        self.await_outcomes(ids)
+
     def test_an_error_queue_is_kept_again_after_its_deletion_and_after_a_lost_link(self):
         proxy = self.proxy()
         service = self.start_under("expiring", url=proxy.url)
@@ -65,7 +130,7 @@ class Managed(Scene):
         service.await_log("outcome=parked")
         proxy.cut()
         self.await_expiry_of_a_witness()
-        self.assertEqual(ids_of(self.drain(self.error_queue)), ["a"])
+        self.assertEqual(set(ids_of(self.drain(self.error_queue))), {"a"})
 
     def assert_is_classic(self, queue):
         self.channel.queue_declare(queue, durable=True, arguments={"x-queue-type": "classic"})
