@@ -14,9 +14,13 @@
 #include <twolane/options.hpp>
 
 namespace twolane {
+
+class Bus;
+
 namespace detail {
 class BusCore;
-}
+BusCore& core_of(Bus& bus) noexcept;
+}  // namespace detail
 
 struct Health {
   /// Started, connected, not blocked, and with every subscription's queue in place. An open breaker does not count
@@ -149,6 +153,8 @@ class Bus {
   detail::BusCore& core() const noexcept { return *core_; }
 
  private:
+  friend detail::BusCore& detail::core_of(Bus& bus) noexcept;
+
   void add_middleware(detail::Middleware middleware);
   void subscribe(detail::Subscription subscription);
   std::string transmit(detail::Payload payload, const SendOptions& options);

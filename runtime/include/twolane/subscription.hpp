@@ -66,4 +66,16 @@ struct AlsoAccepts {
   std::vector<std::string> topics;
 };
 
+template <class Key>
+struct IdentifiedBy {
+  Key key;
+};
+
+/// Tells the transactions middleware to know a repeat by this key, and not by its message id. `key` is a pointer to a
+/// member, or a function of the message. It gives a string or an integer.
+template <class Key>
+IdentifiedBy<std::decay_t<Key>> identified_by(Key&& key) {
+  return {std::forward<Key>(key)};
+}
+
 }  // namespace twolane

@@ -12,6 +12,8 @@ std::unique_ptr<detail::BusCore> make_core(BusOptions options) {
 
 }  // namespace
 
+detail::BusCore& detail::core_of(Bus& bus) noexcept { return *bus.core_; }
+
 Bus::Bus(BusOptions options) : core_(make_core(std::move(options))) {}
 
 Bus::Bus(std::unique_ptr<detail::BusCore> core) : core_(std::move(core)) {}

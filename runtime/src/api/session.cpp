@@ -4,7 +4,10 @@ namespace twolane::detail {
 
 Session::Session(const BusOptions& options, const Subscriptions& subscriptions, std::shared_ptr<Transport> transport,
                  Reporter& reporter, Drive drive)
-    : transport_(std::move(transport)), parts_{options, subscriptions, *transport_, reporter}, drive_(drive) {}
+    : transport_(std::move(transport)),
+      companions_(drive),
+      parts_{options, subscriptions, *transport_, reporter, companions_},
+      drive_(drive) {}
 
 void Session::start(const std::function<bool()>& cancelled) {
   {
@@ -12,6 +15,11 @@ void Session::start(const std::function<bool()>& cancelled) {
     pipeline_ = std::make_unique<Pipeline>(parts_);
   }
   transport_->connect(cancelled);
+  for (const Middleware& middleware : parts_.subscriptions.middleware()) {
+    if (middleware.companion_source == nullptr) continue;
+    middleware.companion_source->check(parts_);
+    companions_.of(*middleware.companion_source, parts_);
+  }
   pipeline_->start(drive_);
   consuming_ = true;
 }
@@ -25,6 +33,7 @@ void Session::close() {
     begin_stop();
     Pipeline* const running = pipeline();
     const auto deadline = running != nullptr ? running->drain() : Clock::now() + parts_.options.stop_timeout;
+    companions_.stop(deadline);
     sender_.in_flight().wait_until_below(1, deadline);
     transport_->close();
     if (running != nullptr) running->join();

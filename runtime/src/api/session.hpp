@@ -27,12 +27,14 @@ class Session {
   bool started() const { return pipeline() != nullptr; }
   /// Null until started.
   Pipeline* pipeline() const;
+  const BusParts& parts() const { return parts_; }
   Sender& sender() { return sender_; }
   Requests& requests() { return requests_; }
   Health health() const;
 
  private:
   const std::shared_ptr<Transport> transport_;
+  Companions companions_;
   const BusParts parts_;
   const Drive drive_;
   Sender sender_{parts_};

@@ -51,7 +51,7 @@ Plan park(Lane lane, Category category, const Result& result, const Rules& rules
 /// The schedule's answer. Spends one retry of `history`, and moves `category` on when an outage outlasts its schedule.
 Decision scheduled(const Result& result, const PolicySettings& policy, bool others_failing, Category& category,
                    History& history) {
-  if (category == Category::transient && policy.outlasts_outages && result.may_be_outage() &&
+  if (category == Category::transient && (policy.outlasts_outages || result.met_outage) && result.may_be_outage() &&
       history.transient_retries >= policy.transient.count &&
       (result.classification.known_outage || others_failing || history.semi_transient_retries > 0)) {
     category = Category::semi_transient;

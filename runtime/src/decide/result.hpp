@@ -40,6 +40,8 @@ struct Result {
 
   /// The handler asked for its stop token, so it may have thrown because of a stop.
   bool took_stop_token = false;
+  /// It failed in an outage for certain, so it outlasts even a transient schedule that the user wrote.
+  bool met_outage = false;
   /// An event of the handler's has gone out, so its sender has had an answer.
   bool answered = false;
 

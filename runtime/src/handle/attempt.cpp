@@ -70,6 +70,7 @@ void Attempt::restart(const History& history) {
   outgoing_headers.clear();
   result = {};
   is_final = false;
+  met_outage = false;
 }
 
 std::size_t Attempt::next_ordinal(std::string_view topic) {

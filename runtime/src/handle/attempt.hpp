@@ -49,6 +49,8 @@ struct Attempt {
   Result result;
   /// Middleware that stores outcomes sets this. `result` and `follow_ups` then stand, whatever is thrown afterwards.
   bool is_final = false;
+  /// Middleware sets this when it knows that what the handler depends on is down.
+  bool met_outage = false;
   Clock::duration handler_time = {};
   /// When the user's code returned.
   Clock::time_point ended = {};

@@ -112,6 +112,7 @@ void fail(Attempt& attempt, const Thrown& thrown) {
     result.thrown = thrown;
     result.classification = classify(thrown, attempt.subscriber->policy.settings());
     result.took_stop_token = attempt.took_stop_token;
+    result.met_outage = attempt.met_outage;
   }
 }
 

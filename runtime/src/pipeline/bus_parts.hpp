@@ -2,6 +2,7 @@
 
 #include <twolane/options.hpp>
 
+#include "pipeline/companions.hpp"
 #include "pipeline/subscriptions.hpp"
 #include "report/reporter.hpp"
 #include "transport/transport.hpp"
@@ -14,6 +15,7 @@ struct BusParts {
   const Subscriptions& subscriptions;
   Transport& transport;
   Reporter& reporter;
+  Companions& companions;
 };
 
 }  // namespace twolane::detail

@@ -166,7 +166,8 @@ void TestDriver::run_until_idle() {
 
 bool TestDriver::step() {
   const auto session = core_->session();
-  bool worked = broker_->pump();
+  bool worked = session->parts().companions.step();
+  worked |= broker_->pump();
 
   const std::size_t first_result = results_.size();
   const auto first_message = std::ssize(published_);

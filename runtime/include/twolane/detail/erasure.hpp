@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <typeinfo>
@@ -38,17 +39,28 @@ struct Subscription {
   std::optional<Concurrency> concurrency = {};
   std::optional<Timeout> timeout = {};
   AlsoAccepts also_accepts = {};
+  /// From `identified_by`: the decoded message's key, as text.
+  std::function<std::string(const void* message)> identity = {};
 };
+
+class CompanionSource;
 
 struct Middleware {
   Erased callable = {};
   void (*call)(void* callable, Context& context, Next next) = nullptr;
+  /// Owned by `callable`. Null for most middleware.
+  CompanionSource* companion_source = nullptr;
 };
 
 template <class T>
 inline constexpr bool is_on_error = false;
 template <class Mapper>
 inline constexpr bool is_on_error<OnError<Mapper>> = true;
+
+template <class T>
+inline constexpr bool is_identified_by = false;
+template <class Key>
+inline constexpr bool is_identified_by<IdentifiedBy<Key>> = true;
 
 template <class T>
 inline constexpr bool is_rejection = HasTopic<T> && requires(const T& event) {
@@ -122,6 +134,21 @@ void set_mapper(Subscription& subscription, Mapper mapper) {
   }
 }
 
+template <class Message, class Key>
+void set_identity(Subscription& subscription, Key key) {
+  subscription.identity = [key = std::move(key)](const void* message) {
+    const auto& value = std::invoke(key, *static_cast<const Message*>(message));
+    using Value = std::remove_cvref_t<decltype(value)>;
+    if constexpr (std::is_integral_v<Value>) {
+      return std::to_string(value);
+    } else {
+      static_assert(std::is_constructible_v<std::string, const Value&>,
+                    "twolane: identified_by takes a member or a function that gives a string or an integer");
+      return std::string(value);
+    }
+  };
+}
+
 template <class Message, class Option>
 void set_option(Subscription& subscription, Option&& option) {
   using Plain = std::remove_cvref_t<Option>;
@@ -139,10 +166,12 @@ void set_option(Subscription& subscription, Option&& option) {
     subscription.timeout = option;
   } else if constexpr (std::is_same_v<Plain, AlsoAccepts>) {
     subscription.also_accepts = std::forward<Option>(option);
+  } else if constexpr (is_identified_by<Plain>) {
+    detail::set_identity<Message>(subscription, std::forward<Option>(option).key);
   } else {
     static_assert(is_on_error<Plain>,
                   "twolane: after the handler come on_error(mapper) or never_rejects, a FailPolicy and a Queue, "
-                  "Concurrency, Timeout and AlsoAccepts");
+                  "Concurrency, Timeout, AlsoAccepts and identified_by(key)");
   }
 }
 
@@ -187,6 +216,8 @@ Subscription make_subscription(MessageKind kind, Handler&& handler, Options&&...
   static_assert(count_of<Concurrency, Options...> <= 1, "twolane: a subscription takes one Concurrency");
   static_assert(count_of<Timeout, Options...> <= 1, "twolane: a subscription takes one Timeout");
   static_assert(count_of<AlsoAccepts, Options...> <= 1, "twolane: a subscription takes one AlsoAccepts");
+  static_assert((0 + ... + int{is_identified_by<std::remove_cvref_t<Options>>}) <= 1,
+                "twolane: a subscription takes one identified_by");
   Subscription subscription{
       .kind = kind, .topic = topic_of<Message>(), .type = &typeid(Message), .decode = decode_erased<Message>};
   detail::set_handler<Message, std::decay_t<Handler>>(subscription, std::forward<Handler>(handler));
@@ -207,6 +238,9 @@ Middleware make_middleware(Callable&& callable) {
     middleware.call = [](void* stored, Context& context, Next next) {
       std::invoke(*static_cast<Stored*>(stored), context, next);
     };
+    if constexpr (requires(Stored& stored) { stored.companion_source(); }) {
+      middleware.companion_source = &static_cast<Stored*>(middleware.callable.get())->companion_source();
+    }
   }
   return middleware;
 }
