@@ -9,9 +9,18 @@ add_library(twolane_runtime STATIC
   src/api/sender.cpp
   src/api/session.cpp
   src/api/stop_signals.cpp
-  src/codec/body.cpp
-  src/codec/json_fields.cpp
+  src/codec/content_encoding.cpp
+  src/codec/decimal.cpp
+  src/codec/json_bytes.cpp
+  src/codec/json_enums.cpp
+  src/codec/json_members.cpp
+  src/codec/json_nlohmann.cpp
+  src/codec/json_parser.cpp
+  src/codec/json_text.cpp
+  src/codec/json_times.cpp
+  src/codec/json_value.cpp
   src/codec/refusal.cpp
+  src/codec/spelling.cpp
   src/codec/text.cpp
   src/decide/plan.cpp
   src/handle/attempt.cpp
@@ -79,6 +88,8 @@ set_target_properties(twolane_runtime PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   UNITY_BUILD ${TWOLANE_UNITY}
   UNITY_BUILD_BATCH_SIZE 13)
+# It alone includes simdjson, whose header is large.
+set_source_files_properties(src/codec/json_parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Position-independent code would otherwise keep the library from inlining its own functions.
 target_compile_options(twolane_runtime PRIVATE -fno-semantic-interposition)
 target_compile_features(twolane_runtime PUBLIC cxx_std_20)
@@ -87,7 +98,8 @@ target_include_directories(twolane_runtime
   PRIVATE src)
 target_link_libraries(twolane_runtime
   PUBLIC nlohmann_json::nlohmann_json
-  PRIVATE Threads::Threads OpenSSL::SSL PkgConfig::TWOLANE_RABBITMQ PkgConfig::TWOLANE_UUID)
+  PRIVATE Threads::Threads OpenSSL::SSL PkgConfig::TWOLANE_RABBITMQ PkgConfig::TWOLANE_UUID simdjson::simdjson
+          ZLIB::ZLIB)
 
 # The library with its private headers, for the operator's tool and the tests.
 add_library(twolane_internals INTERFACE)

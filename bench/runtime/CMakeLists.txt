@@ -9,3 +9,6 @@ endforeach()
 # The driver times their compilation. They are built here only so that they cannot rot.
 add_library(bench_compiled OBJECT compile_json.cpp compile_twolane.cpp)
 target_link_libraries(bench_compiled PRIVATE twolane::runtime)
+
+add_executable(bench_codec codec.cpp)
+target_link_libraries(bench_codec PRIVATE twolane::runtime)

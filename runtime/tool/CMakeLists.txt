@@ -36,5 +36,5 @@ set_target_properties(twolane_tool PROPERTIES
   UNITY_BUILD_BATCH_SIZE 0)
 # CLI11 is slow to compile, and only this file includes it.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS TWOLANE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(twolane_tool PRIVATE twolane_internals CLI11::CLI11 OpenSSL::Crypto)
+target_link_libraries(twolane_tool PRIVATE twolane_internals CLI11::CLI11)
 install(TARGETS twolane_tool)

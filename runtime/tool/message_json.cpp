@@ -1,10 +1,6 @@
 #include "message_json.hpp"
 
-#include <openssl/evp.h>
-
-#include <algorithm>
-
-#include "codec/text.hpp"
+#include "codec/content_encoding.hpp"
 #include "wire/input.hpp"
 
 namespace twolane::tool {
@@ -30,6 +26,7 @@ Json with_content(Json json, const detail::Envelope& message) {
   } else {
     json["body_base64"] = base64(message.body);
   }
+  if (auto decoded = decoded_body(message); decoded && is_utf8(*decoded)) json["decoded_body"] = std::move(*decoded);
   return json;
 }
 
@@ -105,17 +102,12 @@ Json properties_json(const detail::Properties& properties) {
   return json;
 }
 
-bool is_utf8(std::string_view bytes) {
-  return std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; }) ||
-         detail::clipped(bytes, bytes.size()) == bytes;
-}
-
-std::string base64(std::string_view bytes) {
-  // OpenSSL writes a final NUL, which lands on the string's own.
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
+std::optional<std::string> decoded_body(const detail::Envelope& message) {
+  try {
+    return detail::decode_content(message);
+  } catch (const CodecError&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace twolane::tool

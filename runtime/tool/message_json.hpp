@@ -7,6 +7,8 @@
 
 #include <twolane/json.hpp>
 
+#include "codec/base64.hpp"
+#include "codec/json_parser.hpp"
 #include "parked.hpp"
 
 namespace twolane::tool {
@@ -29,7 +31,10 @@ Json parked_json(const detail::Envelope& message);
 Json header_json(const HeaderValue& value);
 Json properties_json(const detail::Properties& properties);
 
-bool is_utf8(std::string_view bytes);
-std::string base64(std::string_view bytes);
+/// Expanded and in UTF-8, as a subscriber reads it. Empty if it declares no encoding, or is not in the one declared.
+std::optional<std::string> decoded_body(const detail::Envelope& message);
+
+using detail::base64;
+using detail::is_utf8;
 
 }  // namespace twolane::tool

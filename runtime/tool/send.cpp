@@ -61,16 +61,17 @@ void listen_for_answers(Tap& tap, const Invocation& invocation, const Asked& ask
 }
 
 /// A rejection is any event with a code and a reason, whatever its topic.
+struct AnyRejection {
+  std::string code;
+  std::string reason;
+};
+TWOLANE_JSON(AnyRejection, code, reason)
+
 Exit meaning_of(const detail::Envelope& event) {
   if (event.routing_key.ends_with(detail::faulted_suffix)) return Exit::faulted;
   if (event.routing_key.ends_with(detail::rejected_suffix)) return Exit::rejected;
   try {
-    std::string code;
-    std::string reason;
-    const Json body = detail::parse_body(event.body);
-    detail::expect_object(body, detail::Dialect::plain);
-    detail::read_member(body, "code", code, detail::Dialect::plain);
-    detail::read_member(body, "reason", reason, detail::Dialect::plain);
+    detail::decode<AnyRejection>(decoded_body(event).value_or(event.body));
     return Exit::rejected;
   } catch (const CodecError&) {
     return Exit::done;
@@ -103,7 +104,7 @@ Exit report_answers(const Invocation& invocation, const Asked& asked, const std:
     if (invocation.json) {
       events.push_back(message_json(event));
     } else {
-      print(outcome_name(meaning) + ("  " + printable(event.routing_key)) + "  " + body_line(event.body) + '\n');
+      print(outcome_name(meaning) + ("  " + printable(event.routing_key)) + "  " + body_line(event) + '\n');
     }
   }
   if (invocation.json) {

@@ -59,8 +59,11 @@ Rows other_rows(const detail::Envelope& message) {
 }
 
 /// Indented, so that no line of a body can pass for one of ours.
-std::string body_text(std::string_view body) {
-  const std::string size = "body, " + std::to_string(body.size()) + " bytes";
+std::string body_text(const detail::Envelope& message) {
+  const std::optional<std::string> decoded = decoded_body(message);
+  std::string_view body = decoded ? *decoded : message.body;
+  std::string size = "body, " + std::to_string(message.body.size()) + " bytes";
+  if (decoded) size += ", " + std::to_string(body.size()) + " when decoded";
   if (!is_utf8(body)) return size + ", not UTF-8, in base64\n  " + base64(body) + '\n';
   std::string text = size + '\n';
   while (!body.empty()) {
@@ -73,7 +76,7 @@ std::string body_text(std::string_view body) {
 
 std::string whole_text(const detail::Envelope& message) {
   return table(failure_rows(Parked(message))) + "\nproperties and headers\n" + table(other_rows(message)) + '\n' +
-         body_text(message.body);
+         body_text(message);
 }
 
 }  // namespace

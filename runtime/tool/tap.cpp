@@ -86,7 +86,8 @@ void Tap::receive() {
   }
 }
 
-std::string body_line(std::string_view body) {
+std::string body_line(const detail::Envelope& message) {
+  const std::string body = decoded_body(message).value_or(message.body);
   return is_utf8(body) ? printable(body) : "(not UTF-8, in base64) " + base64(body);
 }
 

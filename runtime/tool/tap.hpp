@@ -37,6 +37,6 @@ class Tap {
 };
 
 /// A body on one line.
-std::string body_line(std::string_view body);
+std::string body_line(const detail::Envelope& message);
 
 }  // namespace twolane::tool

@@ -43,7 +43,7 @@ std::string clock_time() {
 std::string watched_line(const detail::Envelope& message, bool as_json) {
   if (!as_json) {
     return clock_time() + "  " + cell(message.routing_key) + "  " + cell(detail::correlation_of(message).value_or("")) +
-           "  " + body_line(message.body) + '\n';
+           "  " + body_line(message) + '\n';
   }
   Json json = message_json(message);
   json["seen_at"] = clock_time();

@@ -1,9 +1,10 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(twolane_test_support STATIC probe.cpp recorder.cpp)
 target_include_directories(twolane_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(twolane_test_support PUBLIC twolane_internals GTest::gmock GTest::gmock_main)
+target_link_libraries(twolane_test_support PUBLIC twolane_internals GTest::gmock GTest::gmock_main ZLIB::ZLIB)
 set_target_properties(twolane_test_support PROPERTIES UNITY_BUILD ${TWOLANE_UNITY})
 
 # All that scripts/test-sanitized builds.

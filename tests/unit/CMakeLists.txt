@@ -6,7 +6,6 @@ twolane_add_gtest(unit_tests
   confirm_tracker_test.cpp
   copies_test.cpp
   frame_writer_test.cpp
-  json_test.cpp
   log_test.cpp
   redelivery_test.cpp
   stored_data_test.cpp)
@@ -18,5 +17,6 @@ add_test(NAME unit.compile_errors
   COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors_test.py ${CMAKE_CXX_COMPILER}
           ${PROJECT_SOURCE_DIR}/runtime/include)
 
+add_subdirectory(messages)
 add_subdirectory(pipeline)
 add_subdirectory(policy)

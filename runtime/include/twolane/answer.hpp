@@ -54,6 +54,8 @@ struct AnswerTo<Command, Success> {
 /// One request's answer, with its types erased.
 struct Awaited {
   std::vector<std::string_view> topics;
+  /// For each topic, whether its type's `MessageTraits` decode it.
+  std::vector<bool> has_codec;
   /// Called once: with the index of a topic and a body, with a failure, or with neither when time is up.
   std::function<void(std::size_t topic, std::string_view body, std::optional<RequestFailed> failure)> finish;
   /// Otherwise `finish` runs the user's callback, which may take any time.
@@ -80,13 +82,15 @@ Result decode_answer(std::size_t topic, std::string_view body) {
 }
 
 template <class Result, std::size_t... Index>
-std::vector<std::string_view> answer_topics(std::index_sequence<Index...> /*events*/) {
-  return {topic_of<std::variant_alternative_t<Index, Result>>()...};
+Awaited await_events(std::index_sequence<Index...> /*events*/) {
+  return {{topic_of<std::variant_alternative_t<Index, Result>>()...},
+          {HasCodec<std::variant_alternative_t<Index, Result>>...},
+          {}};
 }
 
 template <class Result>
 Awaited make_awaited(std::function<void(Result)> callback) {
-  Awaited awaited{answer_topics<Result>(std::make_index_sequence<std::variant_size_v<Result> - 2>()), {}};
+  Awaited awaited = await_events<Result>(std::make_index_sequence<std::variant_size_v<Result> - 2>());
   if (!callback) return awaited;
   awaited.finish = [callback = std::move(callback)](std::size_t topic, std::string_view body,
                                                     std::optional<RequestFailed> failure) {

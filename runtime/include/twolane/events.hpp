@@ -27,10 +27,21 @@ struct SuffixedTopic {
   static constexpr std::string_view value{letters.data(), letters.size() - 1};
 };
 
-Json refusal_json(Json fields, std::string_view code, std::string_view reason, std::string_view service);
-void read_refusal(const Json& json, std::string& code, std::string& reason, std::string& service);
-/// The refused message's own fields, as they were before `refusal_json` added to them.
-Json refused_fields(const Json& json);
+struct RefusalFields {
+  std::string_view code;
+  std::string_view reason;
+  std::string_view service;
+};
+
+/// Writes the message's own fields, if there is a message, beside the refusal's.
+void write_refusal(JsonWriter& writer, JsonValue message, const RefusalFields& refusal);
+void write_refusal(JsonWriter& writer, WriteErased write, const void* message, const RefusalFields& refusal);
+/// `write` and `message` may be null.
+std::string refusal_body(WriteErased write, const void* message, const RefusalFields& refusal);
+Json refusal_json(const Json& message, const RefusalFields& refusal);
+void read_refusal(JsonValue json, std::string& code, std::string& reason, std::string& service);
+/// The refused message's own fields, as they were before `write_refusal` added to them.
+JsonCopy refused_fields(JsonValue json);
 
 }  // namespace detail
 
@@ -53,14 +64,45 @@ struct Faulted {
   std::string service;
 };
 
+namespace detail {
+
+template <class Message>
+struct EventCodec<Rejected<Message>> {
+  static Rejected<Message> read(JsonValue json) {
+    Rejected<Message> rejected{read_new<Message>(refused_fields(json).root(), Dialect::plain), {}, {}, {}};
+    read_refusal(json, rejected.code, rejected.reason, rejected.service);
+    return rejected;
+  }
+
+  static void write(JsonWriter& writer, const Rejected<Message>& rejected) {
+    write_refusal(writer, write_erased<Message>, std::addressof(rejected.message),
+                  {rejected.code, rejected.reason, rejected.service});
+  }
+};
+
+template <class Command>
+struct EventCodec<Faulted<Command>> {
+  static Faulted<Command> read(JsonValue json) {
+    Faulted<Command> fault;
+    read_refusal(json, fault.code, fault.reason, fault.service);
+    return fault;
+  }
+
+  static void write(JsonWriter& writer, const Faulted<Command>& fault) {
+    write_refusal(writer, JsonValue(), {fault.code, fault.reason, fault.service});
+  }
+};
+
+}  // namespace detail
+
 template <class Command>
 void to_json(nlohmann::json& json, const Faulted<Command>& fault) {
-  json = detail::refusal_json(nlohmann::json::object(), fault.code, fault.reason, fault.service);
+  detail::write_nlohmann(json, detail::write_erased<Faulted<Command>>, &fault);
 }
 
 template <class Command>
 void from_json(const nlohmann::json& json, Faulted<Command>& fault) {
-  detail::read_refusal(json, fault.code, fault.reason, fault.service);
+  fault = detail::EventCodec<Faulted<Command>>::read(detail::JsonCopy(json).root());
 }
 
 }  // namespace twolane
@@ -69,12 +111,10 @@ void from_json(const nlohmann::json& json, Faulted<Command>& fault) {
 template <class Message>
 struct nlohmann::adl_serializer<twolane::Rejected<Message>> {
   static void to_json(json& out, const twolane::Rejected<Message>& rejected) {
-    out = twolane::detail::refusal_json(json(rejected.message), rejected.code, rejected.reason, rejected.service);
+    out = twolane::detail::refusal_json(json(rejected.message), {rejected.code, rejected.reason, rejected.service});
   }
 
   static twolane::Rejected<Message> from_json(const json& in) {
-    twolane::Rejected<Message> rejected{twolane::detail::refused_fields(in).template get<Message>(), {}, {}, {}};
-    twolane::detail::read_refusal(in, rejected.code, rejected.reason, rejected.service);
-    return rejected;
+    return twolane::detail::EventCodec<twolane::Rejected<Message>>::read(twolane::detail::JsonCopy(in).root());
   }
 };

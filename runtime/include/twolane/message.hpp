@@ -44,6 +44,7 @@ struct Payload {
 
 inline constexpr std::string_view json_content_type = "application/json";
 
+/// For code that needs the whole tree.
 Json parse_body(std::string_view body);
 /// Text that is not UTF-8 is an error, except in a rejection: that must go out, whatever its reason quotes.
 std::string dump_body(const Json& json, MessageKind kind);
@@ -69,13 +70,20 @@ constexpr std::string_view topic_of() {
 }
 
 template <class T>
+concept Encodes = shape_of<T> != Shape::other || WritesJson<T>;
+
+template <class T>
+concept Decodes = shape_of<T> != Shape::other || ReadsJson<T>;
+
+template <class T>
 Payload encode(const T& message, MessageKind kind) {
   if constexpr (requires { MessageTraits<T>::encode(message), MessageTraits<T>::content_type; }) {
     return {kind, topic_of<T>(), MessageTraits<T>::content_type, MessageTraits<T>::encode(message)};
   } else if constexpr (HasCodec<T>) {
     return {kind, topic_of<T>(), "application/octet-stream", MessageTraits<T>::encode(message)};
-  } else if constexpr (std::is_constructible_v<Json, const T&>) {
-    return {kind, topic_of<T>(), json_content_type, dump_body(Json(message), kind)};
+  } else if constexpr (Encodes<T>) {
+    return {kind, topic_of<T>(), json_content_type,
+            write_text(write_erased<T>, std::addressof(message), kind == MessageKind::rejection)};
   } else {
     static_assert(HasCodec<T>, "twolane: this message has no JSON conversions; add TWOLANE_JSON(Type, members...)");
     return {};
@@ -83,15 +91,12 @@ Payload encode(const T& message, MessageKind kind) {
 }
 
 template <class T>
-concept ReadsJson = requires(const Json& json) { json.template get<T>(); };
-
-template <class T>
 T decode(std::string_view body) {
   if constexpr (HasCodec<T>) {
     return MessageTraits<T>::decode(body);
   } else {
-    static_assert(ReadsJson<T>, "twolane: this message has no JSON conversions; add TWOLANE_JSON(Type, members...)");
-    if constexpr (ReadsJson<T>) return parse_body(body).template get<T>();
+    static_assert(Decodes<T>, "twolane: this message has no JSON conversions; add TWOLANE_JSON(Type, members...)");
+    if constexpr (Decodes<T>) return read_new<T>(JsonDocument(body).root(), Dialect::plain);
   }
 }
 

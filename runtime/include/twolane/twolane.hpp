@@ -4,6 +4,7 @@
 #include <twolane/bus.hpp>
 #include <twolane/classifiers.hpp>
 #include <twolane/context.hpp>
+#include <twolane/decimal.hpp>
 #include <twolane/errors.hpp>
 #include <twolane/events.hpp>
 #include <twolane/fail_policy.hpp>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codec/content_encoding.hpp"
 #include "codec/text.hpp"
 #include "policy/exception_view.hpp"
 #include "wire/ids.hpp"
@@ -107,7 +108,7 @@ void Requests::receive(std::vector<Delivery>& deliveries) {
     // Nobody else awaits what is in this queue, so there is nothing to lose by acknowledging at once.
     parts_.transport.settle(delivery.receipt, Disposition::ack);
     if (auto match = pending_.take_answered_by(*delivery.message)) {
-      ended_.push_back({std::move(match->request.awaited), match->topic, std::move(delivery.message->body)});
+      ended_.push_back({std::move(match->request.awaited), match->topic, std::move(*delivery.message)});
     }
   }
   if (!ended_.empty()) changed_.notify_one();
@@ -128,7 +129,15 @@ void Requests::on_sent(const std::string& id, const std::exception_ptr& error) {
 void Requests::finish(Ended& ended) {
   const OwnThread own(&parts_.reporter);
   try {
-    ended.awaited.finish(ended.topic, ended.body, std::move(ended.failure));
+    if (ended.topic != Awaited::no_topic) {
+      auto content = decode_content(ended.answer, ended.awaited.has_codec[ended.topic]);
+      if (content) ended.answer.body = std::move(*content);
+    }
+  } catch (const std::exception&) {
+    ended.failure = failure_in_flight();
+  }
+  try {
+    ended.awaited.finish(ended.topic, ended.answer.body, std::move(ended.failure));
   } catch (...) {
     const Thrown thrown = inspect(std::current_exception());
     parts_.reporter.notice(Level::error,

@@ -33,7 +33,7 @@ class Requests {
   struct Ended {
     Awaited awaited;
     std::size_t topic = Awaited::no_topic;
-    std::string body = {};
+    Envelope answer = {};
     std::optional<RequestFailed> failure = {};
   };
 

@@ -17,6 +17,11 @@ std::string_view Attempt::topic() const {
   return subscriber != nullptr ? subscriber->subscription.topic : input.message.routing_key;
 }
 
+std::string_view Attempt::senders_topic() const {
+  const std::string& sent = input.message.routing_key;
+  return subscriber != nullptr && sent != "#" && subscriber->names(sent) ? sent : topic();
+}
+
 Rules Attempt::rules() const {
   if (subscriber == nullptr) return {parts.options.fail_policy.settings()};
   const Subscription& subscription = subscriber->subscription;

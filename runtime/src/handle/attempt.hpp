@@ -59,6 +59,8 @@ struct Attempt {
   int number() const { return input.history.attempts + 1; }
   /// The subscription's topic, or the message's own when no subscription takes it.
   std::string_view topic() const;
+  /// The same, or the one of `AlsoAccepts` that it came on. Its sender listens for the fault under that name.
+  std::string_view senders_topic() const;
   Rules rules() const;
 
   /// Any thread may call it: a handler may publish from several of its own.

@@ -2,6 +2,7 @@
 
 #include <twolane/middleware.hpp>
 
+#include "codec/content_encoding.hpp"
 #include "codec/text.hpp"
 #include "wire/outgoing.hpp"
 
@@ -64,9 +65,11 @@ class FollowUpGuard {
 /// False when the body does not decode. The result then says why.
 bool decode_body(Attempt& attempt) {
   const std::optional<Thrown> thrown = failure_of([&] {
-    const std::string& body = attempt.input.message.body;
-    if (const auto fault = body_size_fault(body)) throw CodecError(*fault);
-    attempt.message = attempt.subscriber->subscription.decode(body);
+    const Envelope& message = attempt.input.message;
+    const Subscription& subscription = attempt.subscriber->subscription;
+    if (const auto fault = body_size_fault(message.body)) throw CodecError(*fault);
+    const std::optional<std::string> content = decode_content(message, subscription.has_codec);
+    attempt.message = subscription.decode(content ? *content : message.body);
   });
   if (thrown) {
     attempt.result =
@@ -78,9 +81,14 @@ bool decode_body(Attempt& attempt) {
 void reject(Attempt& attempt, const DomainError& error) {
   const Subscription& subscription = attempt.subscriber->subscription;
   const std::optional<Thrown> broken = failure_of([&] {
-    attempt.add_follow_up(
-        subscription.reject(subscription.mapper.get(), attempt.message.get(), error, attempt.parts.options.service),
-        {});
+    Payload rejection =
+        subscription.reject(subscription.mapper.get(), attempt.message.get(), error, attempt.parts.options.service);
+    std::string renamed;
+    if (subscription.mapper.get() == nullptr && attempt.senders_topic() != subscription.topic) {
+      // With no mapper it is the generic rejection, whose topic is made from the message's.
+      rejection.topic = renamed.append(attempt.senders_topic()).append(rejected_suffix);
+    }
+    attempt.add_follow_up(std::move(rejection), {});
   });
   Result& result = attempt.result;
   result.kind = broken ? Result::Kind::unprocessable : Result::Kind::rejected;

@@ -163,7 +163,8 @@ void Settler::publish_parked_copy(const Shared& settlement) {
 
 void Settler::publish_fault(const Shared& settlement) {
   const Attempt& attempt = *settlement->attempt;
-  Envelope fault = fault_message(attempt.topic(), parts_.options.service, attempt.input.message, attempt.queue.name);
+  Envelope fault =
+      fault_message(attempt.senders_topic(), parts_.options.service, attempt.input.message, attempt.queue.name);
   fault.headers.insert(attempt.outgoing_headers.begin(), attempt.outgoing_headers.end());
   cut_headers_to_fit(fault, parts_.transport.header_room());
   auto done = [this, settlement](const PublishResult& result) {

@@ -10,6 +10,11 @@
 namespace twolane::detail {
 namespace {
 
+struct MessageContext {
+  std::string id;
+};
+TWOLANE_JSON(MessageContext, id)
+
 std::string_view first_address(std::string_view address, const Headers& headers, std::string_view name) {
   const auto original = header_text(headers, name);
   return original && original->size() <= max_short_string ? *original : address;
@@ -29,10 +34,7 @@ std::string_view first_routing_key(const Envelope& message) {
 
 std::optional<std::string> context_id(std::string_view message_context) {
   try {
-    const Json context = parse_body(message_context);
-    std::string id;
-    expect_object(context, Dialect::plain);
-    read_member(context, "id", id, Dialect::plain);
+    std::string id = decode<MessageContext>(message_context).id;
     if (id.empty() || id.size() > max_short_string) return std::nullopt;
     return id;
   } catch (const CodecError&) {

@@ -68,9 +68,8 @@ Envelope fault_message(std::string_view topic, std::string_view service, const E
                        std::string_view queue) {
   const std::string fault_topic = std::string(topic).append(faulted_suffix);
   const std::string code = std::string(topic.substr(topic.rfind('.') + 1)) + "_error";
-  const Json body = refusal_json(Json::object(), code, "The command could not be processed.", service);
-  return follow_up_message({MessageKind::event, fault_topic, json_content_type, dump_body(body, MessageKind::event)},
-                           {}, input, queue, 0);
+  std::string body = refusal_body(nullptr, nullptr, {code, "The command could not be processed.", service});
+  return follow_up_message({MessageKind::event, fault_topic, json_content_type, std::move(body)}, {}, input, queue, 0);
 }
 
 std::optional<std::string> body_size_fault(std::string_view body) {

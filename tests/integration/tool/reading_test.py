@@ -1,6 +1,7 @@
 """errors list, show and export, and the command line."""
 
 import base64
+import gzip
 import json
 import os
 import socket
@@ -103,6 +104,13 @@ class Exporting(ToolCase):
         self.assertEqual(lines[0]["headers"]["raw"], {"base64": "/w=="})
         self.assertEqual(lines[0]["headers"]["nested"], {"list": [1, True]})
         self.assertEqual([body for _, body in self.drain(self.errors)], bodies)
+
+    def test_a_gzip_body_is_shown_expanded_and_exported_as_it_came(self):
+        packed = gzip.compress('{"name":"Zoë"}'.encode("latin-1"))
+        self.park("a", body=packed, content_encoding="gzip", content_type="application/json; charset=iso-8859-1")
+        self.assertIn('15 when decoded\n  {"name":"Zoë"}', self.errors_tool("show", "a")[0])
+        [line] = self.errors_json("export")
+        self.assertEqual((base64.b64decode(line["body_base64"]), line["decoded_body"]), (packed, '{"name":"Zoë"}'))
 
     def test_a_pager_that_stops_reading_holds_no_message(self):
         self.park(range(100), body=b"x" * 10_000)

@@ -29,6 +29,8 @@ struct Subscription {
   std::string_view topic = {};
   const std::type_info* type = nullptr;
   Erased (*decode)(std::string_view body) = nullptr;
+  /// Its `MessageTraits` decode it.
+  bool has_codec = false;
   Erased handler = {};
   void (*handle)(void* handler, const void* message, Context& context) = nullptr;
   Refusal refusal = Refusal::unmapped;
@@ -105,15 +107,15 @@ void set_mapper(Subscription& subscription, Mapper mapper) {
   if constexpr (std::is_same_v<Mapper, Park>) {
     subscription.refusal = Refusal::park;
   } else if constexpr (std::is_same_v<Mapper, GenericRejection>) {
-    static_assert(std::is_constructible_v<Json, const Message&>,
+    static_assert(Encodes<Message>,
                   "twolane: generic_rejection needs a message with JSON conversions; write a mapper instead");
     subscription.refusal = Refusal::reject;
-    subscription.reject = [](void*, const void* message, const DomainError& error, std::string_view service) {
-      const Json body =
-          refusal_json(Json(*static_cast<const Message*>(message)), error.code(), error.reason(), service);
-      return Payload{MessageKind::rejection, SuffixedTopic<Message, rejected_suffix>::value, json_content_type,
-                     dump_body(body, MessageKind::rejection)};
-    };
+    if constexpr (Encodes<Message>) {
+      subscription.reject = [](void*, const void* message, const DomainError& error, std::string_view service) {
+        return Payload{MessageKind::rejection, SuffixedTopic<Message, rejected_suffix>::value, json_content_type,
+                       refusal_body(write_erased<Message>, message, {error.code(), error.reason(), service})};
+      };
+    }
   } else if constexpr (!std::is_invocable_v<Mapper&, const Message&, const DomainError&>) {
     static_assert(std::is_null_pointer_v<Mapper>,
                   "twolane: an on_error mapper takes (const Message&, const twolane::DomainError&)");
@@ -218,8 +220,11 @@ Subscription make_subscription(MessageKind kind, Handler&& handler, Options&&...
   static_assert(count_of<AlsoAccepts, Options...> <= 1, "twolane: a subscription takes one AlsoAccepts");
   static_assert((0 + ... + int{is_identified_by<std::remove_cvref_t<Options>>}) <= 1,
                 "twolane: a subscription takes one identified_by");
-  Subscription subscription{
-      .kind = kind, .topic = topic_of<Message>(), .type = &typeid(Message), .decode = decode_erased<Message>};
+  Subscription subscription{.kind = kind,
+                            .topic = topic_of<Message>(),
+                            .type = &typeid(Message),
+                            .decode = decode_erased<Message>,
+                            .has_codec = HasCodec<Message>};
   detail::set_handler<Message, std::decay_t<Handler>>(subscription, std::forward<Handler>(handler));
   (detail::set_option<Message>(subscription, std::forward<Options>(options)), ...);
   return subscription;

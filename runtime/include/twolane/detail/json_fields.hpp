@@ -1,10 +1,11 @@
 #pragma once
 
-// What TWOLANE_JSON expands to. Containers are walked here, not by nlohmann, so that the numbers in them are checked
-// and an error can name the element.
+// Reads and writes a value of any supported type. Containers are walked here, not by nlohmann, so that the numbers in
+// them are checked and an error can name the element.
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <limits>
 #include <optional>
 #include <string>
@@ -12,208 +13,351 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <variant>
+#include <vector>
 
-#include <nlohmann/json.hpp>
-
+#include <twolane/detail/json_shapes.hpp>
 #include <twolane/errors.hpp>
 
 namespace twolane::detail {
 
-using Json = nlohmann::json;
-
-enum class Dialect { plain, dshop };
-
-[[noreturn]] void throw_expected(std::string_view expected, const Json& found);
-/// Rethrows the exception in flight as a CodecError whose path begins with this member or index.
-[[noreturn]] void rethrow_within(std::string_view member);
-[[noreturn]] void rethrow_within(std::size_t index);
-
-void expect_object(const Json& json, Dialect dialect);
-const Json& elements_of(const Json& json, Dialect dialect, std::optional<std::size_t> size = {});
-/// The member that `name` stands for, in any letter case and with or without underscores; null when absent.
-const Json* find_member(const Json& object, std::string_view name);
-Json& add_member(Json& object, std::string_view name, Dialect dialect);
-std::int64_t read_signed(const Json& json, std::int64_t lowest, std::int64_t highest);
-std::uint64_t read_unsigned(const Json& json, std::uint64_t highest);
-double read_floating(const Json& json, long double highest);
-void expect_same_number(const Json& written, const Json& read);
-void expect_finite(long double number);
+Decimal read_decimal(JsonValue json);
+/// From base64, or from an array of numbers.
+void read_bytes(JsonValue json, std::vector<std::byte>& bytes, Dialect dialect);
+void read_bytes(JsonValue json, std::vector<std::uint8_t>& bytes, Dialect dialect);
+void write_bytes(JsonWriter& writer, const std::vector<std::byte>& bytes);
+/// The text of a map's key, if the key's JSON is a string or an integer.
+std::optional<std::string> key_text(WriteErased write, const void* key);
 
 template <class T>
-inline constexpr bool is_optional = false;
+void read(JsonValue json, T& value, Dialect dialect);
 template <class T>
-inline constexpr bool is_optional<std::optional<T>> = true;
-
-/// A user's own `from_json` found by argument-dependent lookup, which wins over the walks below.
-template <class T>
-concept OwnConversions = requires(const Json& json, T& value) { from_json(json, value); };
+void write(JsonWriter& writer, const T& value, Dialect dialect);
 
 template <class T>
-concept Text = std::is_convertible_v<const T&, std::string_view>;
+void write_erased(JsonWriter& writer, const void* value, Dialect dialect) {
+  detail::write(writer, *static_cast<const T*>(value), dialect);
+}
 
 template <class T>
-concept Container = !OwnConversions<T> && !Text<T> && !nlohmann::detail::is_basic_json<T>::value &&
-                    !std::is_same_v<typename T::value_type, char> && requires(T& value) {
-                      value.clear();
-                      value.insert(value.end(), std::declval<typename T::value_type>());
-                    };
-
-template <class T>
-concept Dictionary = Container<T> && Text<typename T::key_type> && requires { typename T::mapped_type; };
-
-template <class T>
-concept TupleLike = !OwnConversions<T> && requires { std::tuple_size<T>::value; };
-
-template <class T>
-concept FixedArray = std::is_array_v<T> || (TupleLike<T> && requires(T& value) { value.data(); });
-
-template <class T>
-struct Element {
-  using type = typename T::value_type;
-};
-template <class T>
-  requires requires { typename T::mapped_type; }
-struct Element<T> {
-  using type = std::pair<typename T::key_type, typename T::mapped_type>;
-};
-
-template <class T>
-void read(const Json& json, T& value, Dialect dialect);
-
-template <class T>
-T read_new(const Json& json, Dialect dialect) {
-  if constexpr (std::is_default_constructible_v<T>) {
-    T value{};
+T read_new(JsonValue json, Dialect dialect) {
+  if constexpr (shape_of<T> == Shape::event) {
+    return EventCodec<T>::read(json);
+  } else if constexpr (std::is_same_v<T, Json>) {
+    return to_nlohmann(json);
+  } else if constexpr (shape_of<T> != Shape::other && std::is_default_constructible_v<T>) {
+    auto value = T();
     detail::read(json, value, dialect);
     return value;
+  } else if constexpr (ReadsJson<T>) {
+    return to_nlohmann(json).get<T>();
   } else {
-    return json.get<T>();
+    throw Unsupported<T>{};
   }
 }
 
-template <class Step, class Action>
-void within(const Step& step, const Action& action) {
-  try {
-    action();
-  } catch (const std::exception&) {
-    rethrow_within(step);
+template <class Key>
+Key read_key(JsonValue key) {
+  if constexpr (Text<Key> && std::is_constructible_v<Key, std::string>) {
+    return Key(std::string(key.string()));
+  } else if constexpr (std::is_integral_v<Key> && !std::is_same_v<Key, bool>) {
+    const std::optional<Json> number = integer_in_key(key.string());
+    if (!number) throw_bad_value(key, "is not a whole number");
+    return read_new<Key>(JsonCopy(*number).root(), Dialect::plain);
+  } else {
+    // The key's own JSON is a string or an integer, and only its conversions know which.
+    try {
+      return read_new<Key>(key, Dialect::plain);
+    } catch (const std::exception&) {
+      const std::optional<Json> number = integer_in_key(key.string());
+      if (!number) throw;
+      return read_new<Key>(JsonCopy(*number).root(), Dialect::plain);
+    }
   }
 }
 
 template <class T>
-void read_collection(const Json& json, T& value, Dialect dialect) {
+void read_map_object(JsonValue json, T& map, Dialect dialect) {
+  using Key = typename T::key_type;
+  expect_object(json, dialect);
+  for (JsonValue key = json.first(); key != json.after(); key = key.after().after()) {
+    if (dialect == Dialect::dshop && key.string() == "$id") continue;
+    try {
+      Key read = read_key<Key>(key);
+      if constexpr (UniqueKeys<T>) {
+        // As in any JSON object, the last of two equal texts wins. Two texts for one key would lose an entry.
+        if (map.erase(read) != 0 && !Text<Key>) throw CodecError("another key has the same value");
+      }
+      map.emplace(std::move(read), read_new<typename T::mapped_type>(key.after(), dialect));
+    } catch (const std::exception&) {
+      rethrow_within(key.string());
+    }
+  }
+}
+
+template <class Element, class T>
+void read_elements(JsonValue json, T& container, Dialect dialect) {
+  const JsonValue array = array_of(json, dialect);
   std::size_t index = 0;
-  if constexpr (Dictionary<T>) {
-    expect_object(json, dialect);
-    value.clear();
-    for (const auto& member : json.get_ref<const Json::object_t&>()) {
-      if (dialect == Dialect::dshop && member.first == "$id") continue;
-      within(member.first,
-             [&] { value.emplace(member.first, read_new<typename T::mapped_type>(member.second, dialect)); });
-    }
-  } else if constexpr (Container<T>) {
-    const Json& elements = elements_of(json, dialect);
-    value.clear();
-    for (const Json& element : elements) {
-      within(index++, [&] { value.insert(value.end(), read_new<typename Element<T>::type>(element, dialect)); });
-    }
-  } else if constexpr (FixedArray<T>) {
-    const Json& elements = elements_of(json, dialect, std::size(value));
-    for (; index < std::size(value); ++index) {
-      within(index, [&] { detail::read(elements[index], value[index], dialect); });
-    }
-  } else {
-    const Json& elements = elements_of(json, dialect, std::tuple_size_v<T>);
-    std::apply(
-        [&](auto&... part) { ((within(index, [&] { detail::read(elements[index], part, dialect); }), ++index), ...); },
-        value);
-  }
-}
-
-template <class T>
-void read(const Json& json, T& value, Dialect dialect) {
-  using Limits = std::numeric_limits<std::conditional_t<std::is_arithmetic_v<T>, T, int>>;
-  if constexpr (std::is_same_v<T, bool>) {
-    if (!json.is_boolean()) throw_expected("true or false", json);
-    value = json.get_ref<const bool&>();
-  } else if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
-    value = static_cast<T>(read_signed(json, Limits::lowest(), Limits::max()));
-  } else if constexpr (std::is_integral_v<T>) {
-    value = static_cast<T>(read_unsigned(json, Limits::max()));
-  } else if constexpr (std::is_floating_point_v<T>) {
-    value = static_cast<T>(read_floating(json, Limits::max()));
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    if (!json.is_string()) throw_expected("a string", json);
-    value = json.get_ref<const std::string&>();
-  } else if constexpr (std::is_enum_v<T>) {
-    value = json.get<T>();
-    expect_same_number(json, Json(value));
-  } else if constexpr (is_optional<T>) {
-    value.reset();
-    if (!json.is_null()) value.emplace(read_new<typename T::value_type>(json, dialect));
-  } else if constexpr (Container<T> || TupleLike<T> || (std::is_array_v<T> && !Text<T>)) {
-    read_collection(json, value, dialect);
-  } else {
-    static_assert(!Text<T> || std::is_class_v<T>, "twolane: a message owns its text; use std::string");
-    static_assert(!std::is_same_v<T, std::string_view>, "twolane: a message owns its text; use std::string");
-    value = json.get<T>();
-  }
-}
-
-template <class T>
-void write(Json& json, const T& value) {
-  std::size_t index = 0;
-  if constexpr (is_optional<T>) {
-    if (value) detail::write(json, *value);
-  } else if constexpr (Dictionary<T>) {
-    json = Json::object();
-    for (const auto& member : value) {
-      within(member.first, [&] { detail::write(add_member(json, member.first, Dialect::plain), member.second); });
-    }
-  } else if constexpr (Container<T> || (FixedArray<T> && !Text<T>)) {
-    json = Json::array();
-    for (const auto& element : value) {
-      within(index++, [&] { detail::write(json.emplace_back(), element); });
-    }
-  } else if constexpr (TupleLike<T>) {
-    json = Json::array();
-    std::apply([&](const auto&... part) { (within(index++, [&] { detail::write(json.emplace_back(), part); }), ...); },
-               value);
-  } else {
-    // nlohmann would write NaN as null.
-    if constexpr (std::is_floating_point_v<T>) expect_finite(value);
-    json = value;
-  }
-}
-
-template <class T>
-void read_member(const Json& object, std::string_view name, T& value, Dialect dialect) {
   try {
-    const Json* member = find_member(object, name);
-    if constexpr (std::is_default_constructible_v<T> && std::is_move_assignable_v<T>) {
-      // DShop leaves out a member that holds its type's zero, whatever the C++ struct would start it at.
-      if ((is_optional<T> || dialect == Dialect::dshop) && (member == nullptr || member->is_null())) {
-        value = T{};
-        return;
+    for (JsonValue element = array.first(); element != array.after(); element = element.after(), ++index) {
+      if constexpr (shape_of<Element> == Shape::listed && std::is_default_constructible_v<Element> &&
+                    requires { detail::read(element, container.emplace_back(), dialect); }) {
+        detail::read(element, container.emplace_back(), dialect);
+      } else if constexpr (requires { container.push_back(std::declval<Element>()); }) {
+        container.push_back(read_new<Element>(element, dialect));
+      } else {
+        container.insert(container.end(), read_new<Element>(element, dialect));
       }
     }
-    if (member == nullptr) throw CodecError("missing");
-    detail::read(*member, value, dialect);
   } catch (const std::exception&) {
-    rethrow_within(name);
+    rethrow_within(index);
+  }
+}
+
+/// An array or a tuple.
+template <class T>
+void read_parts(JsonValue json, T& value, Dialect dialect) {
+  constexpr std::size_t size = std::conditional_t<std::is_array_v<T>, std::extent<T>, std::tuple_size<T>>::value;
+  JsonValue element = array_of(json, dialect, size).first();
+  std::size_t index = 0;
+  const auto read_next = [&](auto& part) {
+    detail::read(element, part, dialect);
+    element = element.after();
+    ++index;
+  };
+  try {
+    if constexpr (shape_of<T> == Shape::fixed_array) {
+      for (auto& part : value) {
+        read_next(part);
+      }
+    } else {
+      std::apply([&](auto&... parts) { (read_next(parts), ...); }, value);
+    }
+  } catch (const std::exception&) {
+    rethrow_within(index);
+  }
+}
+
+template <class... Alternatives>
+void read_variant(JsonValue json, std::variant<Alternatives...>& value) {
+  using All = Tags<std::variant<Alternatives...>>;
+  if constexpr ((std::is_same_v<Alternatives, std::monostate> || ...)) {
+    if (json.is(JsonValue::Kind::null)) return static_cast<void>(value.template emplace<std::monostate>());
+  }
+  const std::size_t chosen = find_alternative(json, All::member, All::values, sizeof...(Alternatives));
+  std::size_t index = 0;
+  const auto read_if_chosen = [&]<class T>(Exactly<T> type) {
+    if constexpr (Listed<T>) {
+      if (index == chosen) twolane_members(type, value.template emplace<T>(), MemberVisit{.source = json});
+    }
+    ++index;
+  };
+  (read_if_chosen(Exactly<Alternatives>{}), ...);
+}
+
+template <class T>
+void read(JsonValue json, T& value, [[maybe_unused]] Dialect dialect) {
+  constexpr Shape shape = shape_of<T>;
+  if constexpr (shape == Shape::boolean) {
+    value = read_boolean(json);
+  } else if constexpr (shape == Shape::integer && std::is_signed_v<T>) {
+    value = static_cast<T>(read_signed(json, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()));
+  } else if constexpr (shape == Shape::integer) {
+    value = static_cast<T>(read_unsigned(json, std::numeric_limits<T>::max()));
+  } else if constexpr (std::is_same_v<T, long double>) {
+    value = read_long_double(json);
+  } else if constexpr (shape == Shape::floating) {
+    value = static_cast<T>(read_floating(json, std::numeric_limits<T>::max()));
+  } else if constexpr (shape == Shape::string) {
+    read_string(json, value);
+  } else if constexpr (shape == Shape::enumeration) {
+    value = read_enum<T>(json);
+  } else if constexpr (shape == Shape::optional) {
+    value.reset();
+    if (!json.is(JsonValue::Kind::null)) value.emplace(read_new<typename T::value_type>(json, dialect));
+  } else if constexpr (shape == Shape::listed) {
+    twolane_members(Exactly<T>{}, value, MemberVisit{.source = json});
+  } else if constexpr (shape == Shape::derived) {
+    detail::read<typename WithoutOwnList<T>::Base>(json, value, dialect);
+  } else if constexpr (shape == Shape::decimal) {
+    value = read_decimal(json);
+  } else if constexpr (shape == Shape::time) {
+    value = read_time<T>(json);
+  } else if constexpr (shape == Shape::variant) {
+    detail::read_variant(json, value);
+  } else if constexpr (shape == Shape::bytes ||
+                       (shape == Shape::sequence && std::is_same_v<T, std::vector<std::uint8_t>>)) {
+    read_bytes(json, value, dialect);
+  } else if constexpr (shape == Shape::map) {
+    value.clear();
+    // Version 0.1.0 wrote pairs for every key but text.
+    constexpr bool always_object = Text<typename T::key_type> && UniqueKeys<T>;
+    if (!always_object &&
+        (json.is(JsonValue::Kind::array) ||
+         (dialect == Dialect::dshop && json.is(JsonValue::Kind::object) && !json.member("$values").absent()))) {
+      read_elements<std::pair<typename T::key_type, typename T::mapped_type>>(json, value, dialect);
+    } else {
+      read_map_object(json, value, dialect);
+    }
+  } else if constexpr (shape == Shape::sequence) {
+    value.clear();
+    if constexpr (requires { value.reserve(1); }) value.reserve(reservable(json, sizeof(typename T::value_type)));
+    read_elements<typename T::value_type>(json, value, dialect);
+  } else if constexpr (shape == Shape::fixed_array || shape == Shape::tuple) {
+    read_parts(json, value, dialect);
+  } else if constexpr (shape == Shape::event || (shape == Shape::other && ReadsJson<T>)) {
+    value = read_new<T>(json, dialect);
+  } else {
+    throw Unsupported<T>{};
   }
 }
 
 template <class T>
-void write_member(Json& object, std::string_view name, const T& value, Dialect dialect) {
-  if constexpr (is_optional<T>) {
-    if (!value) return;
-  }
+void write_elements(JsonWriter& writer, const T& value, Dialect dialect) {
+  std::size_t index = 0;
+  writer.begin_array();
   try {
-    detail::write(add_member(object, name, dialect), value);
+    if constexpr (shape_of<T> == Shape::tuple) {
+      std::apply([&](const auto&... parts) { ((detail::write(writer, parts, dialect), ++index), ...); }, value);
+    } else {
+      for (const auto& element : value) {
+        detail::write(writer, element, dialect);
+        ++index;
+      }
+    }
   } catch (const std::exception&) {
-    rethrow_within(name);
+    rethrow_within(index);
   }
+  writer.end_array();
+}
+
+template <class T>
+void write_entry(JsonWriter& writer, std::string_view key, const T& value, Dialect dialect) {
+  try {
+    writer.key(key);
+    detail::write(writer, value, dialect);
+  } catch (const std::exception&) {
+    rethrow_within(key);
+  }
+}
+
+/// As an object if its keys can be an object's keys, and otherwise as an array of pairs.
+template <class T>
+void write_map(JsonWriter& writer, const T& map, Dialect dialect) {
+  using Key = typename T::key_type;
+  if constexpr (!UniqueKeys<T>) {
+    detail::write_elements(writer, map, dialect);
+  } else if constexpr (Text<Key>) {
+    writer.begin_object();
+    for (const auto& entry : map) {
+      detail::write_entry(writer, entry.first, entry.second, dialect);
+    }
+    writer.end_object();
+  } else {
+    std::vector<std::string> keys;
+    for (const auto& entry : map) {
+      std::optional<std::string> key = key_text(write_erased<Key>, std::addressof(entry.first));
+      if (!key) return detail::write_elements(writer, map, dialect);
+      keys.push_back(std::move(*key));
+    }
+    auto key = keys.begin();
+    writer.begin_object();
+    for (const auto& entry : map) {
+      detail::write_entry(writer, *key++, entry.second, dialect);
+    }
+    writer.end_object();
+  }
+}
+
+template <class... Alternatives>
+void write_variant(JsonWriter& writer, const std::variant<Alternatives...>& value) {
+  const auto write_one = [&]<class T>(const T& alternative) {
+    if constexpr (Listed<T>) {
+      const VariantTag tag{Tags<std::variant<Alternatives...>>::member, tag_of<T>()};
+      twolane_members(Exactly<T>{}, alternative, MemberVisit{.writer = &writer, .tag = &tag});
+    } else {
+      writer.null();
+    }
+  };
+  std::visit(write_one, value);
+}
+
+template <class T>
+void write(JsonWriter& writer, const T& value, [[maybe_unused]] Dialect dialect) {
+  constexpr Shape shape = shape_of<T>;
+  if constexpr (shape == Shape::boolean) {
+    writer.boolean(value);
+  } else if constexpr (shape == Shape::integer && std::is_signed_v<T>) {
+    writer.signed_integer(value);
+  } else if constexpr (shape == Shape::integer) {
+    writer.unsigned_integer(value);
+  } else if constexpr (std::is_same_v<T, long double>) {
+    writer.long_floating(value);
+  } else if constexpr (shape == Shape::floating) {
+    writer.floating(value);
+  } else if constexpr (shape == Shape::string) {
+    writer.string(value);
+  } else if constexpr (shape == Shape::enumeration) {
+    detail::write_enum(writer, value, dialect);
+  } else if constexpr (shape == Shape::optional) {
+    if (!value) return writer.null();
+    detail::write(writer, *value, dialect);
+  } else if constexpr (shape == Shape::listed) {
+    twolane_members(Exactly<T>{}, value, MemberVisit{.writer = &writer});
+  } else if constexpr (shape == Shape::derived) {
+    detail::write<typename WithoutOwnList<T>::Base>(writer, value, dialect);
+  } else if constexpr (shape == Shape::event) {
+    EventCodec<T>::write(writer, value);
+  } else if constexpr (shape == Shape::decimal) {
+    writer.exact_number(value.text());
+  } else if constexpr (shape == Shape::time) {
+    detail::write_time(writer, value, dialect);
+  } else if constexpr (shape == Shape::variant) {
+    detail::write_variant(writer, value);
+  } else if constexpr (shape == Shape::bytes) {
+    write_bytes(writer, value);
+  } else if constexpr (shape == Shape::map) {
+    detail::write_map(writer, value, dialect);
+  } else if constexpr (shape == Shape::sequence || shape == Shape::fixed_array || shape == Shape::tuple) {
+    detail::write_elements(writer, value, dialect);
+  } else if constexpr (shape == Shape::other && WritesJson<T>) {
+    writer.whole(Json(value));
+  } else {
+    throw Unsupported<T>{};
+  }
+}
+
+template <class T>
+void read_member(JsonValue json, void* address, Dialect dialect) {
+  T& member = *static_cast<T*>(address);
+  if constexpr (std::is_default_constructible_v<T> && std::is_move_assignable_v<T>) {
+    // DShop leaves out a member that holds its type's zero, whatever the C++ struct would start it at. A null does not
+    // stand for the first of an enumeration's names.
+    constexpr bool has_names = NamedEnum<T> || TableEnum<T>;
+    if ((is_optional<T> || dialect == Dialect::dshop) &&
+        (json.absent() || (!has_names && json.is(JsonValue::Kind::null)))) {
+      member = T();
+      return;
+    }
+  }
+  if (json.absent()) throw_missing();
+  detail::read(json, member, dialect);
+}
+
+template <class T>
+constexpr Member describe_member(const char* name, Presence presence) {
+  Member member{name, presence, read_member<T>, write_erased<T>};
+  if constexpr (is_optional<T>) {
+    member.is_empty = [](const void* address) { return !static_cast<const T*>(address)->has_value(); };
+  }
+  return member;
+}
+
+/// By the list even if the type has a serializer too, since that may call the macro's `to_json`.
+template <class T>
+void write_listed(JsonWriter& writer, const void* value, Dialect /*dialect*/) {
+  twolane_members(Exactly<T>{}, *static_cast<const T*>(value), MemberVisit{.writer = &writer});
 }
 
 }  // namespace twolane::detail
