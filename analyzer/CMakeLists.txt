@@ -15,9 +15,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 set(expression_sources
-  extract/body.cpp extract/catalog.cpp extract/conditions.cpp extract/guards.cpp extract/origins.cpp)
+  extract/body.cpp extract/catalog.cpp extract/catch_matching.cpp extract/conditions.cpp extract/guards.cpp extract/origins.cpp)
 set(function_sources
   extract/extract.cpp extract/library.cpp extract/runtime_api.cpp extract/values.cpp
+  extract/summariser/clauses.cpp extract/summariser/stores.cpp
   extract/summariser/entries.cpp extract/summariser/foreign_calls.cpp extract/summariser/project_calls.cpp
   extract/summariser/statements.cpp extract/summariser/summariser.cpp extract/summariser/throw_helpers.cpp)
 
@@ -27,10 +28,12 @@ add_library(twolane-analysis STATIC
   model/options.cpp model/paths.cpp model/source_tree.cpp model/summary.cpp model/words.cpp
   link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/search.cpp
   link/test_names.cpp link/workspace.cpp
+  link/kept_exceptions.cpp link/middleware.cpp link/reach.cpp
   rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/slicer.cpp rules/sources.cpp rules/verdict.cpp
   rules/explain.cpp rules/vocabulary.cpp
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
   rules/checks/non_domain_throw.cpp rules/checks/unheard_rejection.cpp
+  rules/checks/send_outside_context.cpp rules/checks/swallowed_failure.cpp
   index/index.cpp index/linked_index.cpp index/overlay.cpp)
 target_link_libraries(twolane-analysis PUBLIC twolane-llvm-headers)
 # Parsing Clang's headers is most of each file's compile time, so the files that include them are compiled in groups.
@@ -40,7 +43,7 @@ set_source_files_properties(${expression_sources} PROPERTIES UNITY_GROUP express
 set_source_files_properties(${function_sources} PROPERTIES UNITY_GROUP functions)
 
 # The checks, for the module and for twolane-clangd.
-add_library(twolane-checks STATIC tidy/checks.cpp tidy/fixes.cpp tidy/review.cpp)
+add_library(twolane-checks STATIC tidy/checks.cpp tidy/context_fix.cpp tidy/fixes.cpp tidy/review.cpp)
 target_link_libraries(twolane-checks PUBLIC twolane-analysis)
 
 # Makes and refreshes the index.

@@ -15,7 +15,14 @@ constexpr std::array<const char*, all_checks.size()> descriptions{
     "A business rule is thrown as something other than a DomainError, so the message is retried and not rejected.",
     "A subscription has no on_error mapper, so a DomainError parks the message and its sender hears nothing.",
     "A catch clause moves a failure from the domain lane to the infrastructure lane, or the other way.",
-    "Nothing listens for the rejection that a subscription's mapper publishes."};
+    "Nothing listens for the rejection that a subscription's mapper publishes.",
+    "A wide catch clause neither throws nor answers, so a message that failed is acknowledged as handled.",
+    "A handler sends through the bus, so the message leaves at once, outside the transaction and the correlation."};
+
+const char* last_step(Check check) {
+  if (check == Check::swallowed_failure) return "caught here";
+  return check == Check::send_outside_context ? "sent here" : "thrown here";
+}
 
 std::string percent_encoded(llvm::StringRef path) {
   std::string uri;
@@ -123,7 +130,7 @@ class SarifWriter {
         related.emplace_back(std::move(other));
       }
     }
-    if (!starts_the_way) add_step(finding.position, "thrown here");
+    if (!starts_the_way) add_step(finding.position, last_step(finding.check));
 
     const Id identity =
         id_of(shortened(finding.position.file, report_.root) + "\n" + finding.function_name + "\n" + finding.subject);

@@ -137,7 +137,7 @@ void Body::expand(int index, std::vector<Node>& children) {
   } else if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(stmt)) {
     add(initializer->getExpr());
   } else if (const auto* coroutine = dyn_cast<CoroutineBodyStmt>(stmt)) {
-    add(coroutine->getBody());
+    expand_coroutine(coroutine, index, children);
   } else {
     const auto* branch = dyn_cast<IfStmt>(stmt);
     const Stmt* discarded = branch ? discarded_branch(branch, decl_->getASTContext()) : nullptr;
@@ -145,6 +145,23 @@ void Body::expand(int index, std::vector<Node>& children) {
       if (child != discarded) add(child);
     }
     if (const auto* list = dyn_cast<InitListExpr>(stmt)) add(list->getArrayFiller());
+  }
+}
+
+// Writes the coroutine out as [dcl.fct.def.coroutine] defines it.
+void Body::expand_coroutine(const CoroutineBodyStmt* coroutine, int index, std::vector<Node>& children) {
+  ASTContext& context = decl_->getASTContext();
+  const SourceLocation at = decl_->getLocation();
+  const auto block_of = [&](llvm::SmallVector<Stmt*, 2> statements) {
+    llvm::erase(statements, nullptr);
+    return CompoundStmt::Create(context, statements, FPOptionsOverride(), at, at);
+  };
+  Stmt* const clause = new (context) CXXCatchStmt(at, nullptr, block_of({coroutine->getExceptionHandler()}));
+  coroutine_try_ = CXXTryStmt::Create(context, at, block_of({coroutine->getBody(), coroutine->getFallthroughHandler()}),
+                                      llvm::ArrayRef(clause));
+  for (const Stmt* part : std::array<const Stmt*, 4>{coroutine->getPromiseDeclStmt(), coroutine->getReturnValueInit(),
+                                                     coroutine->getInitSuspendStmt(), coroutine_try_}) {
+    children.push_back({part, index, node(index).place});
   }
 }
 
@@ -158,7 +175,7 @@ void Body::expand_try(const CXXTryStmt* attempt, int index, std::vector<Node>& c
   }
   children.push_back({attempt->getTryBlock(), index, inside});
   for (unsigned i = 0; i < attempt->getNumHandlers(); ++i) {
-    clauses_.push_back({inside.block, attempt->getHandler(i)});
+    clauses_.push_back({inside.block, attempt->getHandler(i), attempt == coroutine_try_});
     children.push_back({attempt->getHandler(i), index, {outside.block, static_cast<std::uint32_t>(clauses_.size())}});
   }
 }

@@ -40,6 +40,7 @@ class Body {
   struct Clause {
     std::uint32_t block;
     const clang::CXXCatchStmt* stmt;
+    bool is_of_coroutine;  // the language puts it around the body
   };
 
   // `decl` is a function, or a global with an initialiser.
@@ -55,6 +56,7 @@ class Body {
 
  private:
   void expand(int index, std::vector<Node>& children);
+  void expand_coroutine(const clang::CoroutineBodyStmt* coroutine, int index, std::vector<Node>& children);
   void expand_try(const clang::CXXTryStmt* attempt, int index, std::vector<Node>& children);
   void add_initializers(int parent, Place place, std::vector<Node>& children) const;
 
@@ -63,6 +65,7 @@ class Body {
   std::vector<Block> blocks_;
   std::vector<Clause> clauses_;
   std::uint32_t rethrowing_block_ = 0;
+  const clang::CXXTryStmt* coroutine_try_ = nullptr;
 };
 
 }  // namespace twolane::analyzer

@@ -5,6 +5,7 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "extract/catch_matching.hpp"
 #include "extract/extract.hpp"
 #include "model/words.hpp"
 
@@ -58,7 +59,13 @@ bool is_in_well_known_library(const Decl* decl, llvm::StringRef outermost) {
   return true;
 }
 
-Id pointer_to(Id pointee) { return combine(id_of("*"), pointee); }
+// With `only_public`, those that the class converts to.
+llvm::SmallVector<const CXXRecordDecl*> bases_of(const CXXRecordDecl* record, bool only_public) {
+  llvm::SmallVector<const CXXRecordDecl*> bases;
+  if (record) collect_bases(record, only_public, bases);
+  if (only_public) llvm::erase_if(bases, [&](const CXXRecordDecl* base) { return is_ambiguous_base(record, base); });
+  return bases;
+}
 
 }  // namespace
 
@@ -345,18 +352,18 @@ std::string Catalog::display_name(QualType type) const {
 Id Catalog::describe(QualType type) {
   type = type.getNonReferenceType();
   if (const CXXRecordDecl* record = class_of(type)) return describe(record);
-  const bool is_pointer = type->isPointerType();
-  const Id result = is_pointer ? pointer_to(id(type->getPointeeType())) : id(type);
+  const bool is_pointer = type->isPointerType() || type->isMemberPointerType();
+  Id result = is_pointer ? pointer_id(*this, type) : id(type);
+  if (type->isNullPtrType()) result = null_pointer_type();
   if (!described_.insert(result).second) return result;
   Type entry;
   entry.id = result;
   entry.name = display_name(type);
   if (const TagDecl* tag = type->getAsTagDecl()) entry.home = home(tag);
-  if (const CXXRecordDecl* pointee = is_pointer ? class_of(type->getPointeeType()) : nullptr) {
-    llvm::SmallVector<const CXXRecordDecl*> bases;
-    collect_bases(pointee, true, bases);
-    for (const CXXRecordDecl* base : bases)
-      entry.public_bases.push_back(pointer_to(id(base)));
+  entry.is_pointer = is_pointer;
+  if (is_pointer) {
+    const CXXRecordDecl* pointee = type->isPointerType() ? class_of(type->getPointeeType()) : nullptr;
+    entry.public_bases = pointer_conversions(*this, type, bases_of(pointee, true));
   }
   unit_.types.push_back(std::make_shared<const Type>(std::move(entry)));
   return result;
@@ -376,9 +383,7 @@ Id Catalog::describe(const CXXRecordDecl* record) {
   entry.home = home(record);
   entry.is_abstract = record->isAbstract();
   for (const bool only_public : {false, true}) {
-    llvm::SmallVector<const CXXRecordDecl*> bases;
-    collect_bases(record, only_public, bases);
-    for (const CXXRecordDecl* base : bases)
+    for (const CXXRecordDecl* base : bases_of(record, only_public))
       (only_public ? entry.public_bases : entry.bases).push_back(describe(base));
   }
   if (entry.home == Type::Home::project && record->isPolymorphic()) add_overrides(record, entry);
@@ -392,7 +397,7 @@ Id Catalog::describe_out_of_range() {
     const Id type = standard_type(name);
     if (described_.insert(type).second) {
       unit_.types.push_back(std::make_shared<const Type>(
-          Type{type, std::string("std::") + name, Type::Home::standard, false, bases, bases, {}}));
+          Type{type, std::string("std::") + name, Type::Home::standard, false, false, bases, bases, {}}));
     }
     bases.insert(bases.begin(), type);
   }

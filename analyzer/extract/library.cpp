@@ -19,10 +19,19 @@ bool defers(const FunctionDecl* function) {
                  "consume|listen|then|bind|make|detach|insert|emplace|assign|callback|handler");
 }
 
+// Whether it is a method of `std::function` or of a library's class like it, whose body does not show what it runs.
 bool erases_callable(const FunctionDecl* function) {
   const auto* method = dyn_cast<CXXMethodDecl>(function);
-  return method && is_one_of(simple_name(method->getParent()),
-                             "function|move_only_function|copyable_function|function_ref|unique_function");
+  if (!method) return false;
+  const CXXRecordDecl* record = method->getParent();
+  // Boost's are `function1`, `function2` and so on, or `function_n`.
+  if (is_one_of(simple_name(record).rtrim("0123456789"),
+                "function|function_n|move_only_function|copyable_function|function_ref|unique_function")) {
+    return true;
+  }
+  return !record->isInStdNamespace() &&
+         llvm::any_of(type_arguments(record), [](QualType type) { return type->isFunctionType(); }) &&
+         !Values::call_operators(record).empty();
 }
 
 // `noexcept(noexcept(...))` only repeats what the code below says of itself. That code must still be found: a

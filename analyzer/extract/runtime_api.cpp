@@ -1,5 +1,7 @@
 #include "extract/runtime_api.hpp"
 
+#include "extract/origins.hpp"
+
 namespace twolane::analyzer {
 
 using namespace clang;
@@ -120,6 +122,7 @@ std::optional<Subscription> RuntimeApi::subscription(const Invocation& call) {
   result.message = message(types.front());
   result.location = catalog_.location(call.expr->getExprLoc());
   result.macros = catalog_.macro_bodies(call.expr->getExprLoc());
+  result.bus = bus_of(call);
   result.handler = values_.of(call.arguments.front());
   for (const Expr* option : call.arguments.drop_front()) {
     const CXXRecordDecl* record = class_of(option->getType());
@@ -132,6 +135,30 @@ std::optional<Subscription> RuntimeApi::subscription(const Invocation& call) {
       read_mapper(option, type_arguments(record).front(), result);
     }
   }
+  return result;
+}
+
+Id RuntimeApi::bus_of(const Invocation& call) {
+  const ValueDecl* variable = named_variable(call.object);
+  return variable && variable->getType()->isRecordType() ? catalog_.slot(variable) : 0;
+}
+
+std::optional<Middleware> RuntimeApi::middleware(const Invocation& call) {
+  if (!catalog_.is(call.callee, runtime, "use") || call.arguments.size() != 1) return std::nullopt;
+  return Middleware{catalog_.location(call.expr->getExprLoc()), bus_of(call), values_.of(call.arguments.front())};
+}
+
+std::optional<Send> RuntimeApi::send(const Invocation& call) {
+  if (!catalog_.is(call.callee, runtime, "send|publish|send_async|publish_async")) return std::nullopt;
+  const auto* owner = dyn_cast<CXXRecordDecl>(call.callee->getDeclContext());
+  if (!catalog_.is(owner, runtime, "Bus|Context") || call.arguments.empty()) return std::nullopt;
+  Send result;
+  result.location = catalog_.location(call.expr->getExprLoc());
+  result.macros = catalog_.macro_bodies(call.expr->getExprLoc());
+  result.method = simple_name(call.callee);
+  result.message = catalog_.display_name(call.arguments.front()->getType().getCanonicalType().getUnqualifiedType());
+  result.is_through_context = simple_name(owner) == "Context";
+  result.bus = bus_of(call);
   return result;
 }
 

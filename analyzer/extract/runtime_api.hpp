@@ -10,6 +10,8 @@ class RuntimeApi {
   RuntimeApi(Catalog& catalog, Values& values) : catalog_(catalog), values_(values) {}
 
   std::optional<Subscription> subscription(const Invocation& call);
+  std::optional<Middleware> middleware(const Invocation& call);
+  std::optional<Send> send(const Invocation& call);
 
   // The events that a `request` call waits for.
   std::vector<Message> awaited(const Invocation& call);
@@ -18,6 +20,7 @@ class RuntimeApi {
   bool has_handler_signature(const clang::FunctionDecl* function);
 
  private:
+  Id bus_of(const Invocation& call);
   void read_mapper(const clang::Expr* option, clang::QualType mapper, Subscription& subscription);
   void add_events(clang::QualType type, std::vector<Message>& events);
   Message message(clang::QualType type);

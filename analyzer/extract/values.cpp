@@ -35,7 +35,18 @@ const CXXRecordDecl* view_of(const CXXRecordDecl* record) {
   return is_of_ranges && simple_name(record).ends_with("_view") ? record : nullptr;
 }
 
+// The arguments of `std::bind` or `std::async` from the callable on.
+llvm::ArrayRef<const Expr*> from_callable(const Invocation& call) {
+  return call.arguments.drop_while([](const Expr* given) { return given->getType()->isEnumeralType(); });
+}
+
 }  // namespace
+
+llvm::ArrayRef<const Expr*> arguments_for_callable(const Invocation& call) {
+  const llvm::ArrayRef<const Expr*> given = from_callable(call);
+  const std::size_t skipped = !given.empty() && given.front()->getType()->isMemberFunctionPointerType() ? 2 : 1;
+  return given.drop_front(std::min(given.size(), skipped));
+}
 
 llvm::SmallVector<const FunctionDecl*> Values::call_operators(const CXXRecordDecl* record) {
   llvm::SmallVector<const FunctionDecl*> operators;
@@ -60,7 +71,12 @@ bool Values::is_callable(QualType type) {
   return record ? can_hold(type) && has_call_operator(record) : is_function_like(type);
 }
 
-bool Values::is_lazy_view(QualType type) { return view_of(class_of(type)) && can_hold(type); }
+bool Values::is_lazy_view(QualType type) {
+  const CXXRecordDecl* record = class_of(type);
+  if (view_of(record)) return can_hold(type);
+  return simple_name(record).ends_with("_iterator") &&
+         llvm::any_of(type_arguments(record), [&](QualType wrapped) { return is_lazy_view(wrapped); });
+}
 
 bool Values::can_hold(QualType type) {
   if (type.isNull()) return false;
@@ -82,7 +98,7 @@ bool Values::class_can_hold(const CXXRecordDecl* record) {
     case Type::Home::project:
       return record->hasDefinition() && has_call_operator(record->getDefinition());
     case Type::Home::runtime:
-      return is_one_of(simple_name(record), "FailPolicy|OnError");
+      return is_one_of(simple_name(record), "FailPolicy|OnError|Next");
     default:
       if (const CXXRecordDecl* view = view_of(record)) record = view;
       return is_one_of(simple_name(record), "exception_ptr|future|shared_future|promise") ||
@@ -117,7 +133,10 @@ void Values::add(const Expr* expr, Value& value, int depth) {
     if (wanted) value.emplace_back();
     return;
   }
-  if (!can_hold(expr->getType())) return;
+  if (!can_hold(expr->getType())) {
+    if (wanted && expr->getType()->isVoidPointerType()) value.push_back(Source::lost());
+    return;
+  }
 
   const CXXRecordDecl* record = class_of(expr->getType());
   if (record && catalog_.is_project(record)) {
@@ -183,9 +202,10 @@ void Values::add_call(const Invocation& call, Value& value, int depth) {
     return;
   }
   if (isa<CXXConstructorDecl>(call.callee) && call.arguments.empty()) value.emplace_back();
+  if (simple_name(call.callee) == "any_cast") value.push_back(Source::lost());
   add(call.object, value, depth);
   const bool binds = is_one_of(simple_name(call.callee), "bind|bind_front|bind_back|async");
-  for (const Expr* argument : binds ? call.arguments.take_front(1) : call.arguments)
+  for (const Expr* argument : binds ? from_callable(call).take_front(1) : call.arguments)
     add(argument, value, depth);
   if (catalog_.home(call.callee) == Type::Home::runtime) add_policy_rule(call.callee, value);
 }

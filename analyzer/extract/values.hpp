@@ -13,6 +13,8 @@ class Values {
   explicit Values(Catalog& catalog) : catalog_(catalog) {}
 
   bool can_hold(clang::QualType type);
+  // Also asks the derived class of an object whose method is inherited.
+  bool can_hold(const clang::Expr* object) { return can_hold(object->getType()) || can_hold(strip(object)->getType()); }
   bool is_callable(clang::QualType type);
   // A standard view with a callable in it, or its iterator: what walks it runs that callable.
   bool is_lazy_view(clang::QualType type);
@@ -44,5 +46,8 @@ class Values {
   llvm::DenseMap<const clang::CXXRecordDecl*, bool> holders_;
   llvm::DenseMap<const clang::Expr*, Source> exceptions_;
 };
+
+// What `std::bind` or `std::async` passes to the parameters of its callable.
+llvm::ArrayRef<const clang::Expr*> arguments_for_callable(const Invocation& call);
 
 }  // namespace twolane::analyzer

@@ -10,7 +10,7 @@
 namespace twolane::analyzer {
 
 // Counts up whenever what is stored changes, or what a summary would say of the same code.
-inline constexpr int index_format = 4;
+inline constexpr int index_format = 5;
 
 // A file that a unit was made from.
 struct Input {

@@ -23,33 +23,31 @@ Id key_of(const Target& target) {
 Bindings::Bindings(const Program& program) : program_(program), frames_(1) {
   for (const Function* function : program.functions()) {
     for (const Flow& flow : function->flows)
-      inflows_[flow.slot].push_back({&flow.value, false});
+      (flow.is_argument ? arguments_ : assignments_)[flow.slot].push_back(&flow.value);
     for (const Call& call : function->calls) {
       bool passes_value = false;
       for (std::size_t i = 0; i < call.arguments.size() && call.callee != 0; ++i) {
         if (call.arguments[i].value.empty()) continue;
-        inflows_[parameter_slot(call.callee, i)].push_back({&call.arguments[i].value, true});
+        arguments_[parameter_slot(call.callee, i)].push_back(&call.arguments[i].value);
         passes_value = true;
       }
       if (passes_value) callers_[call.callee].push_back({function, &call});
     }
   }
   for (const Override& entry : program.overrides()) {
-    if (inflows_.contains(result_slot(entry.final_overrider))) {
-      alias(result_slot(entry.method), result_slot(entry.final_overrider));
-    }
+    alias(result_slot(entry.method), result_slot(entry.final_overrider));
     for (const Function* overrider : program.definitions(entry.final_overrider)) {
       for (std::size_t i = 0; i < overrider->parameter_types.size() && overrider->takes_callables; ++i) {
-        if (inflows_.contains(parameter_slot(entry.method, i))) {
-          alias(parameter_slot(overrider->id, i), parameter_slot(entry.method, i));
-        }
+        alias(parameter_slot(overrider->id, i), parameter_slot(entry.method, i));
+        alias(assigned_slot(parameter_slot(entry.method, i)), assigned_slot(parameter_slot(overrider->id, i)));
       }
     }
   }
 }
 
 void Bindings::alias(Id slot, Id source) {
-  inflows_[slot].push_back({&aliases_.emplace_back(Value{{Source::Kind::slot, source}}), true});
+  if (!assignments_.contains(source) && !arguments_.contains(source)) return;
+  arguments_[slot].push_back(&aliases_.emplace_back(Value{{Source::Kind::slot, source}}));
 }
 
 const Binding* Bindings::find(Id slot, Environment environment) const {
@@ -70,17 +68,20 @@ Resolution Bindings::resolve(const Value& value, Environment environment, int de
   const auto add = [&](const Target& target) {
     if (seen.insert(key_of(target)).second) result.targets.push_back(target);
   };
-  const auto open = [&](Id slot, Environment where) {
+  const auto open = [&](Id slot, Environment where, bool may_be_empty = false) {
     if (!seen.insert(combine(slot, ~Id{where})).second) return;
+    const auto assigned = entries_of(assignments_, slot);
     if (const Binding* bound = find(slot, where); bound && bound->has_value) {
       std::ranges::for_each(bound->value.targets, add);
       result.is_open |= bound->value.is_open;
-      return;
+    } else {
+      const auto given = entries_of(arguments_, slot);
+      result.is_open |= given.empty() && assigned.empty() && !may_be_empty;
+      for (const Value* argument : llvm::reverse(given))
+        push(*argument, 0);
     }
-    const auto inflows = entries_of(inflows_, slot);
-    result.is_open |= inflows.empty();
-    for (const Inflow& inflow : llvm::reverse(inflows))
-      push(*inflow.value, inflow.is_argument ? 0 : where);
+    for (const Value* assignment : llvm::reverse(assigned))
+      push(*assignment, where);
   };
 
   push(value, environment);
@@ -109,7 +110,7 @@ Resolution Bindings::resolve(const Value& value, Environment environment, int de
         open(source->id, 0);
         break;
       case Source::Kind::slot:
-        open(source->id, where);
+        open(source->id, where, source->detail == Source::may_be_empty);
         break;
       case Source::Kind::result:
         open(result_slot(source->id), bind_result(*source, where, depth));

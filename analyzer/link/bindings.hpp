@@ -10,7 +10,7 @@ namespace twolane::analyzer {
 using Environment = std::uint32_t;
 
 struct Target {
-  Source::Kind kind = Source::Kind::null;  // function, caught, policy_rule or null
+  Source::Kind kind = Source::Kind::null;  // function, caught, policy_rule, null or continuation
   Id id = 0;
   std::uint32_t detail = 0;
   Environment captured = 0;
@@ -20,7 +20,7 @@ struct Target {
 
 struct Resolution {
   std::vector<Target> targets;
-  // Code that is not in the workspace may supply other values.
+  // Code that is not in the workspace, or a value that was lost, may supply others.
   bool is_open = false;
 };
 
@@ -38,8 +38,8 @@ struct Binding {
   Resolution value{};
 };
 
-// Resolves values. A parameter that its environment binds has the caller's value; any other slot has all the values
-// that the program ever puts into it.
+// Resolves values. A parameter that its environment binds has the caller's value, and what is assigned to it. Any
+// other slot has all the values that the program ever puts into it.
 class Bindings {
  public:
   explicit Bindings(const Program& program);
@@ -66,10 +66,6 @@ class Bindings {
     std::vector<Binding> bindings;
     int depth = 0;
   };
-  struct Inflow {
-    const Value* value;
-    bool is_argument;
-  };
 
   Resolution resolve(const Value& value, Environment environment, int depth);
   Environment bind_result(const Source& result, Environment environment, int depth);
@@ -78,7 +74,8 @@ class Bindings {
   void alias(Id slot, Id source);
 
   const Program& program_;
-  llvm::DenseMap<Id, llvm::SmallVector<Inflow, 1>> inflows_;
+  llvm::DenseMap<Id, llvm::SmallVector<const Value*, 1>> assignments_;
+  llvm::DenseMap<Id, llvm::SmallVector<const Value*, 1>> arguments_;
   llvm::DenseMap<Id, llvm::SmallVector<Caller, 1>> callers_;
   std::deque<Value> aliases_;
   std::deque<Frame> frames_;

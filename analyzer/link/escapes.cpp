@@ -27,6 +27,7 @@ int helper_depth(const Escapes::Instance* instance) {
 Escapes::Escapes(const Program& program, Bindings& bindings)
     : program_(program),
       bindings_(bindings),
+      kept_(program),
       budget_(spare_instances + instances_per_function * program.functions().size()) {
   find_rethrowers();
 }
@@ -94,6 +95,7 @@ void Escapes::expand(const Instance& instance) {
   }
   for (std::uint32_t clause = 1; clause <= function.clauses.size(); ++clause) {
     nodes_[instance.caught(clause)].in.push_back({instance.block(function.clauses[clause - 1].block)});
+    if (function.clauses[clause - 1].kind == CatchClause::Kind::coroutine) expand_coroutine_clause(instance, clause);
   }
   for (const Throw& site : function.throws) {
     if (site.is_lookup && (bindings_.traits_of(site.key_inputs, instance.environment) & from_input) == 0) continue;
@@ -101,6 +103,17 @@ void Escapes::expand(const Instance& instance) {
   }
   for (const Call& call : function.calls)
     expand_call(instance, call);
+}
+
+// A promise that keeps the exception, or whose code cannot be read, throws it again when the result is asked for. That
+// is taken to happen at the call, since the promise's field would mix the exceptions of all coroutines of its type.
+void Escapes::expand_coroutine_clause(const Instance& instance, std::uint32_t clause) {
+  const Function& function = *instance.function;
+  const auto decides_itself = [&](const Call& call) {
+    return call.place.clause == clause && !program_.definitions(call.callee).empty() && !kept_.keeps(call.callee);
+  };
+  nodes_[instance.block(function.clauses[clause - 1].block)].is_transparent =
+      std::ranges::none_of(function.calls, decides_itself);
 }
 
 void Escapes::expand_call(const Instance& instance, const Call& call) {
@@ -114,6 +127,16 @@ void Escapes::expand_call(const Instance& instance, const Call& call) {
     case Call::Kind::indirect:
       expand_indirect_call(instance, call);
       break;
+    case Call::Kind::handed_over: {
+      const auto may_throw = [&](const Target& target) {
+        return target.kind == Source::Kind::continuation ||
+               !std::ranges::all_of(program_.definitions(target.id), &Function::is_noexcept);
+      };
+      if (std::ranges::any_of(bindings_.resolve(call.target, instance.environment).targets, may_throw)) {
+        raise_doubt(instance, call);
+      }
+      break;
+    }
     case Call::Kind::virtual_call: {
       const std::vector<Id> overriders = program_.overriders(call.callee, call.receiver_class);
       for (const Id overrider : overriders)
@@ -136,23 +159,60 @@ void Escapes::expand_call(const Instance& instance, const Call& call) {
 
 void Escapes::expand_indirect_call(const Instance& instance, const Call& call) {
   const Resolution resolution = bindings_.resolve(call.target, instance.environment);
+  // Where files are left out, they may well hold the assignment that is missing.
+  const bool is_whole = !program_.workspace().extent().is_partial;
   bool is_seen = true;
+  bool is_traced = !resolution.is_open;
   bool runs_something = false;
   for (const Target& target : resolution.targets) {
     if (target.kind == Source::Kind::function) {
       runs_something = true;
       if (target.id != 0) is_seen &= follow(instance, call, target.id, target.captured);
+    } else if (target.kind == Source::Kind::continuation) {
+      runs_something = continuations_[target.id].is_called = true;
+      for (const Instance* inner : continuations_[target.id].inner)
+        add_step(instance, call, *inner);
     } else if (target.kind == Source::Kind::caught) {
-      for (const Function* catcher : program_.definitions(target.id)) {
-        const Instance& source = catcher == instance.function ? instance : instantiate(*catcher, 0);
-        if (target.detail > catcher->clauses.size()) continue;
-        const NodeId caught = target.detail != 0 ? source.caught(target.detail) : source.current_exception;
-        if (caught != no_node) connect(caught, instance.block(call.place.block), &call);
-      }
+      is_traced &= rethrow_kept(instance, call, target);
     }
   }
   const bool is_unknown = !runs_something && (resolution.is_open || resolution.targets.empty());
-  if (!is_seen || is_unknown) raise_unseen(instance, call);
+  if (call.declared_in != 0 && (!is_seen || is_unknown)) {
+    raise_unseen(instance, call, is_seen && is_whole);
+  } else if (!is_seen || (!is_traced && is_whole)) {
+    raise_doubt(instance, call);
+  }
+}
+
+// Returns whether it is known where the exception was caught.
+bool Escapes::rethrow_kept(const Instance& instance, const Call& call, const Target& exception) {
+  const NodeId here = instance.block(call.place.block);
+  std::vector<KeptExceptions::Catcher> catchers;
+  if (exception.detail != 0) {
+    for (const Function* function : program_.definitions(exception.id)) {
+      if (exception.detail <= function->clauses.size()) catchers.push_back({function, exception.detail});
+    }
+  } else if (exception.id == instance.function->id && rethrowers_.contains(exception.id)) {
+    if (instance.current_exception != no_node) connect(instance.current_exception, here, &call);
+    return true;
+  } else {
+    catchers = kept_.catchers(exception.id);
+  }
+  for (const auto& [function, clause] : catchers) {
+    if (function->clauses[clause - 1].kind == CatchClause::Kind::coroutine) continue;
+    connect((function == instance.function ? instance : instantiate(*function, 0)).caught(clause), here, &call);
+  }
+  return !catchers.empty();
+}
+
+Target Escapes::add_continuation(std::vector<const Instance*> inner) {
+  continuations_.push_back({std::move(inner)});
+  return {Source::Kind::continuation, continuations_.size() - 1};
+}
+
+void Escapes::add_step(const Instance& caller, const Call& call, const Instance& callee) {
+  nodes_[caller.body].steps.push_back({&call, &callee});
+  if (!callee.function->is_noexcept) connect(callee.body, caller.block(call.place.block), &call);
 }
 
 bool Escapes::follow(const Instance& caller, const Call& call, Id callee, Environment captured) {
@@ -173,8 +233,7 @@ bool Escapes::follow(const Instance& caller, const Call& call, Id callee, Enviro
       wanted.current_exception =
           call.place.clause != 0 && !may_recur ? caller.caught(call.place.clause) : caller.current_exception;
     }
-    const Instance& instance = instantiate(wanted);
-    if (!function->is_noexcept) connect(instance.body, caller.block(call.place.block), &call);
+    add_step(caller, call, instantiate(wanted));
   }
   return !definitions.empty();
 }
@@ -206,11 +265,17 @@ void Escapes::raise(NodeId at, const Raise& raise) {
   add_type(at, raise.type);
 }
 
-void Escapes::raise_unseen(const Instance& instance, const Call& call) {
+void Escapes::raise_unseen(const Instance& instance, const Call& call, bool is_lost) {
   if (call.declared_in == 0 || program_.workspace().is_excluded(call.declared_in)) return;
   for (const Id type : {unseen_domain_error, unseen_exception}) {
-    raise(instance.block(call.place.block), {&instance, nullptr, &call, type});
+    raise(instance.block(call.place.block), {&instance, nullptr, &call, type, is_lost});
   }
+}
+
+// For a call that may run more than was followed. The lane map shows it, but it is too little to base a finding on.
+void Escapes::raise_doubt(const Instance& instance, const Call& call) {
+  if (program_.workspace().is_excluded(call.location.file)) return;
+  raise(instance.block(call.place.block), {&instance, nullptr, &call, unseen_exception, true});
 }
 
 void Escapes::add_type(NodeId at, Id type) {
@@ -230,6 +295,7 @@ bool Escapes::catches(Id clause_type, Id thrown) const {
            (thrown == unseen_domain_error &&
             (clause_type == runtime_type("DomainError") || clause_type == standard_type("runtime_error")));
   }
+  if (thrown == null_pointer_type()) return program_.type(clause_type) && program_.type(clause_type)->is_pointer;
   const Type* type = program_.type(thrown);
   return type && std::ranges::count(type->public_bases, clause_type) != 0;
 }
@@ -237,7 +303,7 @@ bool Escapes::catches(Id clause_type, Id thrown) const {
 Escapes::NodeId Escapes::route(NodeId block, Id type) const {
   const Node& from = nodes_[block];
   const Function& function = *from.instance->function;
-  for (std::uint32_t clause = 1; clause <= function.clauses.size(); ++clause) {
+  for (std::uint32_t clause = 1; clause <= function.clauses.size() && !from.is_transparent; ++clause) {
     const CatchClause& candidate = function.clauses[clause - 1];
     if (candidate.block == from.block && catches(candidate.type, type)) return from.instance->caught(clause);
   }

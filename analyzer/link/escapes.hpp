@@ -1,6 +1,7 @@
 #pragma once
 
 #include "link/bindings.hpp"
+#include "link/kept_exceptions.hpp"
 
 namespace twolane::analyzer {
 
@@ -37,6 +38,19 @@ class Escapes {
     const Throw* site = nullptr;
     const Call* unseen = nullptr;
     Id type = 0;
+    bool is_lost = false;  // no file is missing, but what the call runs could not be traced
+  };
+
+  // A call, and one of the functions that it runs.
+  struct Step {
+    const Call* call;
+    const Instance* callee;
+  };
+
+  // What a middleware's `next` runs.
+  struct Continuation {
+    std::vector<const Instance*> inner;
+    bool is_called = false;
   };
 
   struct Edge {
@@ -46,8 +60,10 @@ class Escapes {
 
   struct Node {
     const Instance* instance = nullptr;
-    std::uint32_t block = 0;  // not 0 for a try block, whose clauses decide where an exception goes
+    std::uint32_t block = 0;      // not 0 for a try block, whose clauses decide where an exception goes
+    bool is_transparent = false;  // a try block whose clauses let everything pass
     std::vector<Raise> raises;
+    std::vector<Step> steps;  // only for a body
     llvm::SmallVector<Edge, 1> in;
     llvm::SmallVector<NodeId, 2> out;
     llvm::SmallVector<Id, 2> types;  // sorted
@@ -65,6 +81,14 @@ class Escapes {
   NodeId route(NodeId block, Id type) const;
   bool catches(Id clause_type, Id thrown) const;
 
+  // All that an instance calls, whether or not an exception can come back.
+  std::span<const Step> steps(const Instance& caller) const { return nodes_[caller.body].steps; }
+  const KeptExceptions& kept_exceptions() const { return kept_; }
+
+  // The value to bind a middleware's `next` to.
+  Target add_continuation(std::vector<const Instance*> inner);
+  const Continuation& continuation(const Target& next) const { return continuations_[next.id]; }
+
   // The functions that `caller` was seen to call.
   std::span<const Id> callees(Id caller) const { return entries_of(callees_, caller); }
 
@@ -74,16 +98,22 @@ class Escapes {
   void expand(const Instance& instance);
   void expand_call(const Instance& instance, const Call& call);
   void expand_indirect_call(const Instance& instance, const Call& call);
+  bool rethrow_kept(const Instance& instance, const Call& call, const Target& exception);
+  void expand_coroutine_clause(const Instance& instance, std::uint32_t clause);
+  void add_step(const Instance& caller, const Call& call, const Instance& callee);
   bool follow(const Instance& caller, const Call& call, Id callee, Environment captured);
   Environment coarsen(const Function& callee, Environment environment);
   void connect(NodeId from, NodeId to, const Call* call);
   void raise(NodeId at, const Raise& raise);
-  void raise_unseen(const Instance& instance, const Call& call);
+  void raise_unseen(const Instance& instance, const Call& call, bool is_lost = false);
+  void raise_doubt(const Instance& instance, const Call& call);
   void add_type(NodeId at, Id type);
 
   const Program& program_;
   Bindings& bindings_;
+  KeptExceptions kept_;
   std::size_t budget_;
+  std::vector<Continuation> continuations_;
   std::deque<Instance> instances_;
   llvm::DenseMap<Id, const Instance*> interned_;
   llvm::DenseMap<Id, std::size_t> variants_;

@@ -23,7 +23,7 @@ HandledProgram::HandledProgram(std::unique_ptr<Program> program, const Options& 
   std::vector<const Function*> functions;
   std::ranges::copy_if(program_->functions(), std::back_inserter(functions), [&](const Function* function) {
     return !function->subscriptions.empty() || function->has_handler_signature || function->is_annotated_handler ||
-           !options.handlers.empty();
+           !function->middleware.empty() || !options.handlers.empty();
   });
   const auto position = [&](const Function* function) {
     return std::tie(program_->workspace().path(function->location.file), function->location.line, function->id);
@@ -37,6 +37,13 @@ HandledProgram::HandledProgram(std::unique_ptr<Program> program, const Options& 
         add_subscription(*function, subscription, setup);
     }
   }
+  std::vector<const Middleware*> middleware;
+  for (const Function* function : functions) {
+    for (const Middleware& one : function->middleware)
+      middleware.push_back(&one);
+  }
+  for (Handler& handler : handlers_)
+    add_middleware(handler, middleware);
   for (const Function* function : functions) {
     if (!program_->judges(*function)) continue;
     for (const Registration& registration : function->registrations) {
@@ -54,6 +61,8 @@ HandledProgram::HandledProgram(std::unique_ptr<Program> program, const Options& 
     }
   }
   escapes_.solve();
+  for (Handler& handler : handlers_)
+    add_lost_continuations(handler);
 }
 
 // A wrapper around `subscribe_*` makes a different subscription for each of its callers.
@@ -112,6 +121,7 @@ void HandledProgram::add_entries(Handler& handler, const Resolution& resolution)
       handler.entries.push_back(&enter(*function, target.captured, message, handler.subscription != nullptr));
     }
   }
+  handler.is_lost = handler.entries.empty() && !handler.is_unseen && !program_->workspace().extent().is_partial;
   handler.is_unseen |= handler.entries.empty();
 }
 

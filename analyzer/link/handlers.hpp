@@ -13,9 +13,19 @@ struct Handler {
   Location wrapper_call;  // where the user's own wrapper was given the handler
   std::vector<const Escapes::Instance*> entries;
   bool is_unseen = false;
+  bool is_lost = false;  // it is unseen although no file is missing
   Subscription::Mapping mapping = Subscription::Mapping::missing;
   bool has_null_mapper = false;
   std::vector<Target> policy;  // its rules, in order
+
+  std::vector<const Escapes::Instance*> middleware;  // all that runs around `entries`
+  std::vector<const Escapes::Instance*> outer_layer;
+  std::vector<Target> continuations;
+  std::vector<Location> unseen_middleware;
+
+  // What an exception must leave to take a lane.
+  const std::vector<const Escapes::Instance*>& outermost() const { return outer_layer.empty() ? entries : outer_layer; }
+  bool uses_runtime() const { return subscription || owner->has_handler_signature; }
 };
 
 // One program with its handlers found and their escapes solved.
@@ -41,6 +51,8 @@ class HandledProgram {
   std::vector<Setup> setups(const Function& function, int depth);
   void add_subscription(const Function& owner, const Subscription& subscription, const Setup& setup);
   void add_entries(Handler& handler, const Resolution& resolution);
+  void add_middleware(Handler& handler, const std::vector<const Middleware*>& all);
+  void add_lost_continuations(Handler& handler) const;
   void add_plain_handler(const Function& function);
   const Escapes::Instance& enter(const Function& function, Environment captured, Id message_type, bool is_twolane);
   void collect_reached(std::vector<Id> starts, std::unordered_set<Id>& reached) const;

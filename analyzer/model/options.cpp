@@ -59,7 +59,8 @@ NameList read_shared_list(const OptionLookup& lookup, const std::string& name, s
 
 std::string_view name_of(Check check) {
   constexpr std::array<std::string_view, all_checks.size()> names{
-      "twolane-non-domain-throw", "twolane-missing-on-error", "twolane-lane-switch", "twolane-unheard-rejection"};
+      "twolane-non-domain-throw",  "twolane-missing-on-error",  "twolane-lane-switch",
+      "twolane-unheard-rejection", "twolane-swallowed-failure", "twolane-send-outside-context"};
   return names.at(static_cast<std::size_t>(check));
 }
 

@@ -14,10 +14,17 @@ class Regex;
 
 namespace twolane::analyzer {
 
-enum class Check { non_domain_throw, missing_on_error, lane_switch, unheard_rejection };
+enum class Check {
+  non_domain_throw,
+  missing_on_error,
+  lane_switch,
+  unheard_rejection,
+  swallowed_failure,
+  send_outside_context
+};
 
-inline constexpr std::array all_checks{Check::non_domain_throw, Check::missing_on_error, Check::lane_switch,
-                                       Check::unheard_rejection};
+inline constexpr std::array all_checks{Check::non_domain_throw,  Check::missing_on_error,  Check::lane_switch,
+                                       Check::unheard_rejection, Check::swallowed_failure, Check::send_outside_context};
 
 std::string_view name_of(Check check);
 
@@ -48,7 +55,7 @@ class NameList {
 };
 
 struct Options {
-  std::array<bool, all_checks.size()> enabled{true, true, true, true};
+  std::array<bool, all_checks.size()> enabled{true, true, true, true, true, true};
   bool strict = false;
   bool report_unheard = false;
   Confidence confidence = Confidence::likely;  // the lowest that is reported

@@ -29,6 +29,9 @@ inline Id runtime_type(std::string_view name) { return type_in("twolane", name);
 inline Id parameter_slot(Id function, std::size_t index) { return combine(function, index + 2); }
 inline Id receiver_slot(Id function) { return combine(function, 1); }
 inline Id result_slot(Id function) { return combine(function, 0); }
+// What a function stores through a parameter that refers to its caller's variable.
+inline Id assigned_slot(Id parameter) { return combine(parameter, id_of("=")); }
+inline Id null_pointer_type() { return id_of("nullptr"); }
 inline Id bus_policy_slot() { return id_of("twolane::BusOptions::fail_policy"); }
 
 // Each `fields` lists what is stored in the index. Changing one needs a new `index_format`.
@@ -56,7 +59,13 @@ struct Source {
     caught,       // what clause `detail` of function `id` caught
     policy_rule,  // type `id`, or 0 for the default, has Category `detail`
     null,
+    continuation,  // never stored: what a middleware's `next` runs
   };
+  // The `detail` of a slot for which it is no sign of unseen code that nothing is put into it.
+  static constexpr std::uint32_t may_be_empty = 1;
+  // A value that could not be traced, such as one cast from `void*`.
+  static Source lost() { return {Kind::slot, 0}; }
+
   Kind kind = Kind::null;
   Id id = 0;
   std::uint32_t detail = 0;
@@ -69,8 +78,9 @@ using Value = std::vector<Source>;
 struct Flow {
   Id slot = 0;
   Value value;
+  bool is_argument = false;  // bound to a parameter for one call, and not assigned to it
 
-  static auto fields(auto& s) { return std::tie(s.slot, s.value); }
+  static auto fields(auto& s) { return std::tie(s.slot, s.value, s.is_argument); }
 };
 
 // Whether an expression is the status of an operation on the outside world. The answer may rest with the caller
@@ -116,17 +126,34 @@ struct Place {
 
 struct TryBlock {
   std::uint32_t parent = 0;
-  bool only_parses = false;  // its body parses or looks up values, and does nothing else that can fail
+  bool only_parses = false;      // its body parses or looks up values, and does nothing else that can fail
+  bool covers_all_work = false;  // outside it the function only reads, logs and counts
 
-  static auto fields(auto& s) { return std::tie(s.parent, s.only_parses); }
+  static auto fields(auto& s) { return std::tie(s.parent, s.only_parses, s.covers_all_work); }
+};
+
+// What a catch clause does about a failure, other than throw.
+struct Handling {
+  bool passes_on = false;      // as a result, in a variable or as an exception_ptr; or it ends the program
+  bool may_reply = false;      // in the way of a handler that does not use the runtime
+  bool gives_context = false;  // to another function, which may answer through it
+
+  static auto fields(auto& s) { return std::tie(s.passes_on, s.may_reply, s.gives_context); }
 };
 
 struct CatchClause {
+  enum class Kind : std::uint8_t {
+    written,
+    coroutine,  // the one around a coroutine's body, which calls the promise's `unhandled_exception`
+    pointer,    // stands for `std::make_exception_ptr`
+  };
   std::uint32_t block = 0;
   Id type = 0;  // 0 for `...`
   Location location;
+  Kind kind = Kind::written;
+  Handling handling{};
 
-  static auto fields(auto& s) { return std::tie(s.block, s.type, s.location); }
+  static auto fields(auto& s) { return std::tie(s.block, s.type, s.location, s.kind, s.handling); }
 };
 
 // What a throw, or a call that may prove to be a throw helper's, is judged by.
@@ -161,7 +188,13 @@ struct Argument {
 };
 
 struct Call {
-  enum class Kind : std::uint8_t { direct, virtual_call, indirect, rethrow };
+  enum class Kind : std::uint8_t {
+    direct,
+    virtual_call,
+    indirect,
+    rethrow,
+    handed_over,  // `target` is given to a library, which may or may not run it now
+  };
   Kind kind = Kind::direct;
   Id callee = 0;
   Id receiver_class = 0;
@@ -173,10 +206,11 @@ struct Call {
   std::vector<Id> receiver_inputs;
   std::vector<Argument> arguments;
   std::vector<Circumstances> circumstances;  // at most one: only if the callee could be a throw helper
+  bool is_all_the_work = false;              // beside it the function only reads, logs and counts
 
   static auto fields(auto& s) {
     return std::tie(s.kind, s.callee, s.receiver_class, s.declared_in, s.callee_name, s.location, s.place, s.target,
-                    s.receiver_inputs, s.arguments, s.circumstances);
+                    s.receiver_inputs, s.arguments, s.circumstances, s.is_all_the_work);
   }
 };
 
@@ -186,6 +220,33 @@ struct Message {
   std::string topic;  // empty if it is not a constant
 
   static auto fields(auto& s) { return std::tie(s.type, s.name, s.topic); }
+};
+
+// A bus is known by the variable that it is. It is 0 where it is reached through a reference or a pointer.
+inline bool are_different_buses(Id first, Id second) { return first != 0 && second != 0 && first != second; }
+
+// A call of `Bus::use`.
+struct Middleware {
+  Location location;
+  Id bus = 0;
+  Value callable;
+
+  static auto fields(auto& s) { return std::tie(s.location, s.bus, s.callable); }
+};
+
+// A call of `send` or `publish`, or of their async forms.
+struct Send {
+  Location location;
+  std::vector<Location> macros;
+  Place place;
+  std::string method;
+  std::string message;
+  bool is_through_context = false;
+  Id bus = 0;
+
+  static auto fields(auto& s) {
+    return std::tie(s.location, s.macros, s.place, s.method, s.message, s.is_through_context, s.bus);
+  }
 };
 
 struct Subscription {
@@ -200,10 +261,11 @@ struct Subscription {
   std::vector<Message> rejections;
   bool has_policy = false;
   Value policy;
+  Id bus = 0;
 
   static auto fields(auto& s) {
     return std::tie(s.is_command, s.message, s.location, s.macros, s.handler, s.mapping, s.mapper, s.rejections,
-                    s.has_policy, s.policy);
+                    s.has_policy, s.policy, s.bus);
   }
 };
 
@@ -240,6 +302,8 @@ struct Function {
   std::vector<Id> references;  // functions named without being called, and other files' globals
   std::vector<Id> constructs;  // polymorphic classes
   std::vector<Subscription> subscriptions;
+  std::vector<Middleware> middleware;
+  std::vector<Send> sends;
   std::vector<Registration> registrations;
   std::vector<Message> awaited;  // the answers that its requests wait for
 
@@ -247,7 +311,7 @@ struct Function {
     return std::tie(s.id, s.name, s.overridden_names, s.location, s.role, s.is_inline, s.is_noexcept,
                     s.is_annotated_handler, s.has_handler_signature, s.is_throw_helper, s.never_returns,
                     s.takes_callables, s.parameter_types, s.result, s.blocks, s.clauses, s.throws, s.calls, s.flows,
-                    s.references, s.constructs, s.subscriptions, s.registrations, s.awaited);
+                    s.references, s.constructs, s.subscriptions, s.middleware, s.sends, s.registrations, s.awaited);
   }
 };
 
@@ -265,12 +329,13 @@ struct Type {
   std::string name;
   Home home = Home::project;
   bool is_abstract = false;
-  std::vector<Id> bases;  // direct and indirect
-  std::vector<Id> public_bases;
+  bool is_pointer = false;
+  std::vector<Id> bases;         // direct and indirect
+  std::vector<Id> public_bases;  // the other types whose catch clauses take it
   std::vector<Override> overrides;
 
   static auto fields(auto& s) {
-    return std::tie(s.id, s.name, s.home, s.is_abstract, s.bases, s.public_bases, s.overrides);
+    return std::tie(s.id, s.name, s.home, s.is_abstract, s.is_pointer, s.bases, s.public_bases, s.overrides);
   }
 };
 

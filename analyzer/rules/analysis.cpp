@@ -12,12 +12,14 @@ void add_unseen(const HandledProgram& program, Analysis& analysis) {
   const Workspace& workspace = program.program().workspace();
   Search search(program.escapes());
   for (const Handler& handler : program.handlers()) {
-    if (handler.is_unseen) analysis.unseen.push_back({"", position_of(workspace, handler.location)});
-    for (const Escapes::Instance* entry : handler.entries) {
+    if (handler.is_unseen) analysis.unseen.push_back({"", position_of(workspace, handler.location), handler.is_lost});
+    for (const Location& location : handler.unseen_middleware)
+      analysis.unseen.push_back({"the middleware", position_of(workspace, location), true});
+    for (const Escapes::Instance* entry : handler.outermost()) {
       if (entry->function->is_noexcept) continue;
       for (const Search::Hit& hit : search.run(entry->body, unseen_exception)) {
         const Call& call = *hit.raise->unseen;
-        analysis.unseen.push_back({call.callee_name, position_of(workspace, call.location)});
+        analysis.unseen.push_back({call.callee_name, position_of(workspace, call.location), hit.raise->is_lost});
       }
     }
   }

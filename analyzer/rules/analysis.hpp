@@ -73,6 +73,7 @@ struct Lanes {
 struct UnseenCall {
   std::string callee;
   Position position;
+  bool is_lost = false;  // no file is missing, but what the call runs could not be traced
 };
 
 struct Twins {

@@ -66,19 +66,31 @@ Finding* Findings::open(Check check, const Handler& handler, Id distinction) {
 }
 
 void Findings::add_way(Finding& finding, const Escape& escape, std::size_t left_out) const {
-  const Handler& handler = escape.handler;
-  if (escape.wrapper) {
-    const Site outer = site_of(*escape.wrapper->hit.raise);
-    add_way(finding, *escape.wrapper, outer.helpers);
-    note(finding, outer.location, "it is caught, and wrapped in another exception here");
-  } else if (finding.check != Check::missing_on_error) {
+  std::vector<Search::Hop> hops = escape.search.way_to(escape.hit);
+  hops.resize(hops.size() - std::min(left_out, hops.size()));
+  if (!escape.wrapper) return add_way(finding, escape.handler, escape.entry, hops);
+  const Site outer = site_of(*escape.wrapper->hit.raise);
+  add_way(finding, *escape.wrapper, outer.helpers);
+  note(finding, outer.location, "it is caught, and wrapped in another exception here");
+  add_hops(finding, hops);
+}
+
+void Findings::add_way(Finding& finding, const Handler& handler, const Escapes::Instance& entry,
+                       const std::vector<Search::Hop>& hops) const {
+  if (finding.check != Check::missing_on_error) {
     const std::string text =
         handler.subscription ? "the handler of " + quoted(handler.subscription->message.name) + " is subscribed here"
-                             : name_of(*escape.entry.function) + " is a handler";
+                             : name_of(*entry.function) + " is a handler";
     note(finding, handler.wrapper_call ? handler.wrapper_call : handler.location, text, true);
   }
-  const std::vector<Search::Hop> hops = escape.search.way_to(escape.hit);
-  const std::size_t count = hops.size() - std::min(left_out, hops.size());
+  if (std::ranges::count(handler.middleware, &entry) != 0) {
+    note(finding, entry.function->location, "this middleware runs around the handler", true);
+  }
+  add_hops(finding, hops);
+}
+
+void Findings::add_hops(Finding& finding, std::span<const Search::Hop> hops) const {
+  const std::size_t count = hops.size();
   for (std::size_t i = 0; i < count; ++i) {
     if (count > most_steps && i == most_steps / 2) {
       note(finding, hops[i].call->location, std::to_string(count - most_steps) + " calls from here on are left out",

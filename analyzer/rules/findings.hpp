@@ -31,12 +31,16 @@ class Findings {
 
   // Notes the calls from the handler down. `left_out` is how many of the last go into throw helpers.
   void add_way(Finding& finding, const Escape& escape, std::size_t left_out) const;
+  void add_way(Finding& finding, const Handler& handler, const Escapes::Instance& entry,
+               const std::vector<Search::Hop>& hops) const;
   void note(Finding& finding, const Location& location, std::string text, bool is_step = false) const;
 
   // In the order of a report.
   std::vector<Finding> take() &&;
 
  private:
+  void add_hops(Finding& finding, std::span<const Search::Hop> hops) const;
+
   const Workspace& workspace_;
   const Slice& slice_;
   std::vector<Finding> findings_;

@@ -87,9 +87,11 @@ Lanes lanes_of(const HandledProgram& program, const Handler& handler, Judge& jud
     }
   }
   if (handler.is_unseen) row.escapes.push_back({"the handler", row.position, false, true, false, ""});
+  for (const Location& location : handler.unseen_middleware)
+    row.escapes.push_back({"the middleware", position_of(workspace, location), false, true, false, ""});
 
   Search search(program.escapes());
-  for (const Escapes::Instance* entry : handler.entries) {
+  for (const Escapes::Instance* entry : handler.outermost()) {
     if (entry->function->is_noexcept) continue;
     for (const Id type : program.escapes().node(entry->body).types) {
       if (type == unseen_domain_error) continue;

@@ -8,6 +8,7 @@
 
 #include "extract/body.hpp"
 #include "model/words.hpp"
+#include "tidy/context_fix.hpp"
 
 namespace twolane::analyzer {
 
@@ -184,6 +185,7 @@ std::vector<Fix> fixes_for(const Finding& finding, const Expr* expression, ASTCo
   if (finding.check == Check::non_domain_throw && thrown)
     return fixes_for_throw(finding, thrown, context, preprocessor);
   if (finding.check == Check::missing_on_error && call) return fixes_for_subscription(finding, call, context);
+  if (finding.check == Check::send_outside_context && call) return fixes_for_send(call, context);
   return {};
 }
 

@@ -16,7 +16,7 @@ struct Fix {
   std::vector<clang::FixItHint> edits;
 };
 
-// The ways to clear a finding, of which the user picks one. `expression` is the throw or the subscribe call, or null.
+// The ways to clear a finding, of which the user picks one. `expression` is the throw or the call, or null.
 // Code inside a macro's body or a throw helper gets none, since an edit there would change every other use.
 std::vector<Fix> fixes_for(const Finding& finding, const clang::Expr* expression, clang::ASTContext& context,
                            const clang::Preprocessor& preprocessor);

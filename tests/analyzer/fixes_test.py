@@ -46,6 +46,30 @@ void subscribe(twolane::Bus& bus) {
   bus.subscribe_event<Canceled>([](const Canceled&) { throw OutOfStock(); }, twolane::never_rejects);
 }
 """
+SENDS = """#include "shop.hpp"
+twolane::Bus* global;
+void unnamed(const Canceled& event, twolane::Context&) { global->publish(event); }
+void subscribe(twolane::Bus& bus) {
+  bus.subscribe_event<Canceled>(unnamed);
+  bus.subscribe_event<Canceled>([&](const Canceled& event, twolane::Context& named) {
+    bus.send<Reserve>({event.sku}, {});
+    [&] { bus.publish(event); }();
+  });
+  bus.subscribe_event<Canceled>([&](const Canceled&) { bus.send(Reserve{}); });
+  bus.subscribe_event<Canceled>([&](const Canceled& context) { if (context.quantity) bus.publish(context); });
+}
+"""
+SENDS_WITHOUT_A_FIX = """#include "shop.hpp"
+void tell(twolane::Bus& bus) { bus.send(Reserve{}); }
+void subscribe(twolane::Bus& bus) {
+  bus.subscribe_event<Canceled>([&](const Canceled& event, twolane::Context&) {
+    const std::string id = bus.publish(event);
+    bus.publish_async(event, nullptr);
+    [&bus] { bus.send(Reserve{}); }();
+    try { tell(bus); } catch (...) { bus.publish(event); throw; }
+  });
+}
+"""
 
 
 class FixesTest(ProjectTest):
@@ -89,6 +113,18 @@ class FixesTest(ProjectTest):
         self.assertEqual(mapped.count("twolane::on_error(twolane::generic_rejection)"), 3)
         marked = self.assert_clears(SUBSCRIPTIONS, [fixes[-1] for fixes in offered])
         self.assertIn("(nothing, twolane::never_rejects, twolane::Queue{})", marked)
+
+    def test_a_send_can_move_to_the_context(self):
+        offered = self.offered(SENDS)
+        self.assertEqual([len(fixes) for fixes in offered], [1] * 5)
+        moved = self.assert_clears(SENDS, [fixes[0] for fixes in offered])
+        self.assertIn("twolane::Context& context) { context.publish(event); }", moved)
+        self.assertIn("named.send<Reserve>({event.sku}, {});", moved)
+        self.assertIn("(const Canceled&, twolane::Context& context) { context.send(Reserve{}); }", moved)
+        self.assertIn("handler_context.publish(context);", moved)
+
+    def test_a_send_has_no_fix_where_the_context_could_not_do_the_same(self):
+        self.assertEqual(self.offered(SENDS_WITHOUT_A_FIX), [[]] * 5)
 
 
 if __name__ == "__main__":

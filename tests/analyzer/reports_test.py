@@ -16,6 +16,7 @@ void take(const Reserve& command) {
 void subscribe(twolane::Bus& bus) {
   bus.subscribe_command<Reserve>(take, twolane::on_error(refuse));
   bus.subscribe_event<Canceled>([](const Canceled&) { throw OutOfStock(); });
+  bus.subscribe_event<Reserve>([&](const Reserve&) { try { bus.publish(Canceled{}); } catch (...) {} });
 }
 """
 

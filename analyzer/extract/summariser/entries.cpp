@@ -78,8 +78,7 @@ void Summariser::add_throw(const Expr* site, const Expr* object) {
 }
 
 void Summariser::add_flow(Id slot, const Expr* expr) {
-  Value value = slot == 0 ? Value{} : values_.of(expr);
-  if (!value.empty()) summary_.flows.push_back({slot, std::move(value)});
+  if (slot != 0) add_flow(slot, values_.of(expr));
 }
 
 void Summariser::add_reference(const FunctionDecl* function) {

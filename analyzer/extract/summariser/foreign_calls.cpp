@@ -6,48 +6,57 @@ namespace twolane::analyzer {
 
 using namespace clang;
 
+namespace {
+
+// What the call of `std::async` that made a future gave to its callable.
+llvm::ArrayRef<const Expr*> async_arguments(const Expr* future) {
+  const auto* variable = dyn_cast_or_null<VarDecl>(named_variable(future));
+  const Invocation made = invocation_of(strip(variable ? variable->getInit() : future));
+  return simple_name(made.callee) == "async" ? arguments_for_callable(made) : llvm::ArrayRef<const Expr*>{};
+}
+
+}  // namespace
+
 void Summariser::visit_foreign_call(const Invocation& call) {
   const llvm::StringRef name = simple_name(call.callee);
   note_stores(call);
   if (catalog_.home(call.callee) == Type::Home::runtime) {
-    if (std::optional<Subscription> subscription = scope_.api.subscription(call)) {
-      scope_.extraction.expressions[subscription->location] = call.expr;
-      summary_.subscriptions.push_back(std::move(*subscription));
-    }
-    llvm::append_range(summary_.awaited, scope_.api.awaited(call));
-    scope_.extraction.unit.is_test |= simple_name(class_of(call.expr->getType())) == "TestBus";
+    visit_runtime_call(call);
   } else if (is_one_of(name, "throw_with_nested|throw_exception|make_exception_ptr") && !call.arguments.empty()) {
     add_throw(call.expr, call.arguments.front());
   } else if (name == "rethrow_exception" && call.arguments.size() == 1) {
-    add_indirect_call(call, values_.of(call.arguments.front()), {}, false);
+    add_stored_exception(call, call.arguments.front());
   } else if (call.object && name == "get" && simple_name(class_of(strip(call.object)->getType())).ends_with("future")) {
-    add_indirect_call(call, values_.of(call.object), {}, false);
+    add_stored_exception(call, call.object);
   } else {
     if (name == "at") visit_lookup(call);
     visit_library_call(call);
   }
 }
 
-// A library object that is assigned, or given a callable, holds it from then on.
-void Summariser::note_stores(const Invocation& call) {
-  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
-  if (call.object && method && !method->isConst() && values_.can_hold(call.object->getType())) {
-    const Id slot = values_.slot_of(call.object);
-    if (catalog_.home(method) == Type::Home::runtime) add_flow(slot, call.expr);
-    for (const Expr* argument : call.arguments)
-      add_flow(slot, argument);
+void Summariser::visit_runtime_call(const Invocation& call) {
+  if (std::optional<Subscription> subscription = scope_.api.subscription(call)) {
+    scope_.extraction.expressions[subscription->location] = call.expr;
+    summary_.subscriptions.push_back(std::move(*subscription));
+  } else if (std::optional<Middleware> middleware = scope_.api.middleware(call)) {
+    summary_.middleware.push_back(std::move(*middleware));
+  } else if (std::optional<Send> send = scope_.api.send(call)) {
+    send->place = place();
+    // A Context discards what it is given once the clause throws again, so it is offered as a fix only outside one.
+    if (send->place.clause == 0) scope_.extraction.expressions[send->location] = call.expr;
+    summary_.sends.push_back(std::move(*send));
+  } else if (call.callee->getOverloadedOperator() == OO_Call &&
+             simple_name(dyn_cast<CXXRecordDecl>(call.callee->getDeclContext())) == "Next") {
+    add_indirect_call(call, values_.of(call.object), {}, true);
   }
-  if (is_one_of(simple_name(call.callee), "bind|bind_front") && !call.arguments.empty()) {
-    const Expr* first = strip(call.arguments.front());
-    if (const auto* address = dyn_cast<UnaryOperator>(first)) first = strip(address->getSubExpr());
-    const auto* reference = dyn_cast<DeclRefExpr>(first);
-    const auto* bound = reference ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
-    if (!bound) return;
-    const auto given =
-        call.arguments.drop_front(std::min<std::size_t>(call.arguments.size(), bound->isCXXInstanceMember() ? 2 : 1));
-    for (std::size_t i = 0; i < given.size(); ++i)
-      add_flow(parameter_slot(catalog_.id(bound), i), given[i]);
-  }
+  llvm::append_range(summary_.awaited, scope_.api.awaited(call));
+  scope_.extraction.unit.is_test |= simple_name(class_of(call.expr->getType())) == "TestBus";
+}
+
+// Throws what an exception_ptr or a future holds.
+void Summariser::add_stored_exception(const Invocation& call, const Expr* holder) {
+  add_indirect_call(call, values_.of(holder), async_arguments(holder), false);
+  summary_.calls.back().callee_name = catalog_.source_text(holder->getSourceRange());
 }
 
 void Summariser::visit_lookup(const Invocation& call) {
@@ -69,7 +78,7 @@ void Summariser::visit_lookup(const Invocation& call) {
 void Summariser::visit_library_call(const Invocation& call) {
   const FunctionDecl* callee = call.callee;
   const bool is_call_operator = callee->getOverloadedOperator() == OO_Call;
-  const bool wraps_callable = is_call_operator && call.object && values_.can_hold(call.object->getType());
+  const bool wraps_callable = is_call_operator && call.object && values_.can_hold(call.object);
   Value callables = wraps_callable ? values_.of(call.object) : Value{};
   for (const Expr* argument : wraps_callable ? llvm::ArrayRef<const Expr*>{} : call.arguments) {
     if (values_.is_callable(argument->getType())) llvm::append_range(callables, values_.of(argument));
@@ -81,14 +90,18 @@ void Summariser::visit_library_call(const Invocation& call) {
   if (reach.constructed) add_construction(reach.constructed);
   for (const FunctionDecl* reached : reach.callees)
     add_reached_call(call, reached, callables);
-  if (!reach.runs_callables) return;
+  if (!reach.runs_callables) {
+    if (!callee->hasBody()) add_handed_over(call, std::move(callables));
+    return;
+  }
   const auto add_if_view = [&](const Expr* operand) {
     if (operand && values_.is_lazy_view(operand->getType())) llvm::append_range(callables, values_.of(operand));
   };
   add_if_view(call.object);
   llvm::for_each(call.arguments, add_if_view);
-  if (callables.empty()) return;
-  if (wraps_callable || simple_name(callee) == "invoke") {
+  if (callables.empty()) {
+    if (call.object) add_handed_over(call, values_.of(call.object));
+  } else if (wraps_callable || simple_name(callee) == "invoke") {
     add_indirect_call(call, std::move(callables), call.arguments.drop_front(wraps_callable ? 0 : 1), true);
   } else {
     add_indirect_call(call, std::move(callables), {}, true);
@@ -108,6 +121,14 @@ void Summariser::visit_third_party_call(const Invocation& call, const Value& cal
                      !call.callee->isExternC() && !call.callee->isImplicit())) {
     visit_project_call(call);
   }
+}
+
+// For a third party's function of which it is not known whether it runs the callables before it returns.
+void Summariser::add_handed_over(const Invocation& call, Value callables) {
+  if (callables.empty() || catalog_.home(call.callee) != Type::Home::library || is_nothrow(call.callee)) return;
+  add_indirect_call(call, std::move(callables), {}, true);
+  summary_.calls.back().kind = Call::Kind::handed_over;
+  summary_.calls.back().callee_name = catalog_.display_name(call.callee);
 }
 
 void Summariser::add_reached_call(const Invocation& call, const FunctionDecl* callee, const Value& callables) {

@@ -16,6 +16,7 @@ void Summariser::visit(const Stmt* stmt) {
     }
   } else if (const Invocation call = invocation_of(stmt)) {
     visit_call(call);
+    note_out_arguments(call);
     origins_.note_checks(call);
   } else if (const auto* lambda = dyn_cast<LambdaExpr>(stmt)) {
     visit_lambda(lambda);

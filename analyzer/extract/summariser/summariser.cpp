@@ -42,6 +42,7 @@ Function Summariser::run() {
   node_ = Body::no_parent;
   describe_initializers();
   describe_member_destruction();
+  describe_work();
   llvm::append_range(summary_.references, values_.take_named());
   llvm::sort(summary_.references);
   summary_.references.erase(llvm::unique(summary_.references), summary_.references.end());
@@ -66,7 +67,8 @@ void Summariser::describe_declaration() {
   summary_.is_inline = function_->isInlined() || function_->isTemplateInstantiation() || function_->isWeak() ||
                        !function_->isExternallyVisible();
   summary_.never_returns = function_->isNoReturn();
-  summary_.is_noexcept = is_nothrow(function_);
+  // What the body of a coroutine throws goes to its promise, whatever its declaration says.
+  summary_.is_noexcept = is_nothrow(function_) && !isa_and_nonnull<CoroutineBodyStmt>(function_->getBody());
   summary_.has_handler_signature = scope_.api.has_handler_signature(function_) &&
                                    (!is_lambda || scope_.exported_lambdas.contains(method->getParent()));
   for (const ParmVarDecl* parameter : function_->parameters()) {
@@ -97,7 +99,8 @@ void Summariser::describe_try_blocks() {
   for (const Body::Clause& clause : body_.clauses()) {
     const Location location = catalog_.location(clause.stmt->getCatchLoc());
     const Id type = clause.stmt->getExceptionDecl() ? catalog_.describe(clause.stmt->getCaughtType()) : 0;
-    summary_.clauses.push_back({clause.block, type, location});
+    const auto kind = clause.is_of_coroutine ? CatchClause::Kind::coroutine : CatchClause::Kind::written;
+    summary_.clauses.push_back({clause.block, type, location, kind, handling_in(clause)});
     const auto* last = cast<CompoundStmt>(clause.stmt->getHandlerBlock())->body_back();
     const bool ends_in_throw = isa_and_nonnull<Expr>(last) && isa<CXXThrowExpr>(strip(cast<Expr>(last)));
     if (clause.block == body_.rethrowing_block() && !ends_in_throw) {
@@ -135,7 +138,7 @@ void Summariser::describe_exception_pointers() {
       // It is what the standard says it is: a throw in a try block that catches everything.
       summary_.blocks.emplace_back();
       const auto block = static_cast<std::uint32_t>(summary_.blocks.size());
-      summary_.clauses.push_back({block, 0, catalog_.location(call.expr->getBeginLoc())});
+      summary_.clauses.push_back({block, 0, catalog_.location(call.expr->getBeginLoc()), CatchClause::Kind::pointer});
       values_.set_exception(call.expr, summary_.id, static_cast<std::uint32_t>(summary_.clauses.size()));
       captured_throws_[call.expr] = block;
     }

@@ -59,12 +59,26 @@ class Summariser {
 
   // foreign_calls.cpp
   void visit_foreign_call(const Invocation& call);
-  void note_stores(const Invocation& call);
+  void visit_runtime_call(const Invocation& call);
+  void add_stored_exception(const Invocation& call, const clang::Expr* holder);
   void visit_lookup(const Invocation& call);
   void visit_library_call(const Invocation& call);
   void visit_third_party_call(const Invocation& call, const Value& callables);
+  void add_handed_over(const Invocation& call, Value callables);
   void add_reached_call(const Invocation& call, const clang::FunctionDecl* callee, const Value& callables);
   std::vector<Id> all_inputs(const Invocation& call) const;
+
+  // stores.cpp
+  void add_flow(Id slot, Value value);
+  bool is_out_parameter(const clang::ParmVarDecl* parameter);
+  void note_out_arguments(const Invocation& call);
+  void note_stores(const Invocation& call);
+
+  // clauses.cpp
+  void describe_work();
+  std::vector<int> work_nodes(std::size_t limit);
+  bool is_work(const clang::Stmt* stmt);
+  Handling handling_in(const Body::Clause& clause);
 
   // throw_helpers.cpp
   bool is_throw_helper() const;

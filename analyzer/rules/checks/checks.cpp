@@ -45,7 +45,7 @@ void run_checks(const CheckScope& scope) {
       check_missing_on_error(scope, handler);
       if (!program.program().is_test()) check_unheard_rejection(scope, handler);
     }
-    for (const Escapes::Instance* entry : handler.entries) {
+    for (const Escapes::Instance* entry : handler.outermost()) {
       if (entry->function->is_noexcept) continue;
       for (const Id type : program.escapes().node(entry->body).types) {
         if (type == unseen_domain_error || type == unseen_exception) continue;
@@ -61,6 +61,8 @@ void run_checks(const CheckScope& scope) {
     }
   }
   check_wrapped_throws(scope, std::move(wrappers));
+  check_swallowed_failures(scope);
+  check_sends_outside_context(scope);
 }
 
 }  // namespace twolane::analyzer

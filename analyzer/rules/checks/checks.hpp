@@ -22,5 +22,7 @@ bool check_lane_switch(const CheckScope& scope, const Escape& escape, const Site
 void check_non_domain_throw(const CheckScope& scope, const Escape& escape, const Site& site);
 void check_missing_on_error(const CheckScope& scope, const Handler& handler);
 void check_unheard_rejection(const CheckScope& scope, const Handler& handler);
+void check_swallowed_failures(const CheckScope& scope);
+void check_sends_outside_context(const CheckScope& scope);
 
 }  // namespace twolane::analyzer

@@ -13,7 +13,7 @@ void check_missing_on_error(const CheckScope& scope, const Handler& handler) {
 
   const Escapes::Instance* culprit = nullptr;
   Id type = 0;
-  for (const Escapes::Instance* entry : handler.entries) {
+  for (const Escapes::Instance* entry : handler.outermost()) {
     if (entry->function->is_noexcept) continue;
     for (const Id escaping : program.escapes().node(entry->body).types) {
       const bool is_better = type == 0 || type == unseen_domain_error;

@@ -57,6 +57,7 @@ void catches_its_helper(const Reserve& command, twolane::Context& context) {
   try {
     helper_with_that_signature(command, context);
   } catch (const std::runtime_error&) {
+    context.publish(Canceled{});
   }
 }
 struct NotAMessage {

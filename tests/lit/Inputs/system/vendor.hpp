@@ -13,6 +13,7 @@ db_handle* db_open(const char* name);
 db_result db_step(db_handle* handle);
 char* db_read(db_handle* handle, const char* key, db_result* result);
 int db_column_int(db_handle* handle, int column);
+db_result db_each_row(db_handle* handle, int (*callback)(void* user));
 }
 
 namespace vendor {
@@ -40,6 +41,16 @@ struct Client {
   std::optional<int> find_one(const std::string& key);
   void transaction(const std::function<void()>& work);
   void on_received(const std::function<void(const std::string&)>& callback);
+};
+
+template <class Signature>
+struct Signal {
+  void connect(std::function<Signature> slot);
+  template <class... Arguments>
+  void operator()(Arguments... arguments) {
+    emit(&arguments...);
+  }
+  void emit(...);
 };
 
 struct Consumer {

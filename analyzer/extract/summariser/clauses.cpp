@@ -1,0 +1,159 @@
+// How much of a function's work a try block covers, and what its clauses do about a failure.
+#include "extract/summariser/summariser.hpp"
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+
+using namespace clang;
+
+namespace {
+
+// The local variable or parameter that `target` is a part of, or null.
+const VarDecl* local_behind(const Expr* target) {
+  while (target) {
+    target = strip(target);
+    if (const auto* reference = dyn_cast<DeclRefExpr>(target)) {
+      const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
+      const bool is_local = variable && variable->hasLocalStorage() && !reference->refersToEnclosingVariableOrCapture();
+      return is_local ? variable : nullptr;
+    }
+    if (const auto* member = dyn_cast<MemberExpr>(target)) {
+      target = member->getBase();
+    } else if (const auto* element = dyn_cast<ArraySubscriptExpr>(target)) {
+      target = element->getBase();
+    } else if (const auto* unary = dyn_cast<UnaryOperator>(target)) {
+      target = unary->getSubExpr();
+    } else {
+      target = invocation_of(target).object;
+    }
+  }
+  return nullptr;
+}
+
+// Writes a log line, a metric or a trace.
+bool only_reports(const Invocation& call) {
+  if (!call.callee) return false;
+  const llvm::StringRef name = simple_name(call.callee);
+  const auto* scope = dyn_cast<NamedDecl>(call.callee->getDeclContext());
+  return call.callee->getOverloadedOperator() == OO_LessLess ||
+         is_one_of(name.lower(),
+                   "trace|debug|info|warn|warning|error|print|println|printf|fprintf|puts|fputs|perror") ||
+         Words((simple_name(scope) + " " + name).str())
+             .has_any("log|logger|logging|syslog|spdlog|fmt|metric|metrics|histogram|gauge|span|tracer");
+}
+
+// What a statement changes: the left of an assignment, or the object of a method that is not const. Else null.
+const Expr* changed_by(const Stmt* stmt) {
+  if (const auto* binary = dyn_cast<BinaryOperator>(stmt)) return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
+  const Invocation call = invocation_of(stmt);
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  if (!method || method->isConst() || only_reports(call)) return nullptr;
+  const bool only_looks = method->getNumParams() == 0 && !method->getReturnType()->isVoidType();
+  return only_looks || is_one_of(simple_name(method), "find|at|lock|unlock") ? nullptr : call.object;
+}
+
+// Whether the code after the try statement can tell that the block failed, as a retry loop or a fallback does.
+bool marks_success(const CXXTryStmt* attempt, const Stmt* function_body) {
+  const auto* body = dyn_cast_or_null<CompoundStmt>(function_body);
+  const Stmt* last = attempt->getTryBlock()->body_back();
+  if (!last || !body || body->body_back() == attempt) return false;
+  const auto* assignment = dyn_cast<BinaryOperator>(last);
+  return isa<ReturnStmt, BreakStmt>(last) ||
+         (assignment && assignment->isAssignmentOp() && isa<CXXBoolLiteralExpr>(strip(assignment->getRHS())) &&
+          local_behind(assignment->getLHS()));
+}
+
+bool is_writable_parameter(const Expr* expr) {
+  const VarDecl* variable = local_behind(expr);
+  const QualType object = isa_and_nonnull<ParmVarDecl>(variable) ? variable->getType()->getPointeeType() : QualType();
+  return !object.isNull() && !object.isConstQualified();
+}
+
+bool may_reply(const Invocation& call) {
+  return is_writable_parameter(call.object) || llvm::any_of(call.arguments, is_writable_parameter) ||
+         Words(simple_name(call.callee))
+             .has_any("reply|respond|response|answer|reject|nack|requeue|send|publish|produce|finish");
+}
+
+}  // namespace
+
+// Work has an effect outside the function. Reading, logging and counting have none that matters.
+bool Summariser::is_work(const Stmt* stmt) {
+  if (const Expr* changed = changed_by(stmt)) {
+    const VarDecl* local = local_behind(changed);
+    if (!local || !local->getType()->getPointeeType().isNull()) return true;
+  }
+  const Invocation call = invocation_of(stmt);
+  if (!call || !isa<CallExpr>(call.expr)) return false;
+  if (!call.callee || call.callee->getOverloadedOperator() == OO_Call) return true;
+  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
+  if (method && method->isConst() && !method->getReturnType()->isVoidType()) return false;
+  if (catalog_.home(call.callee) != Type::Home::standard) return call.callee->getIdentifier() != nullptr;
+  return llvm::any_of(call.arguments, [&](const Expr* given) { return values_.is_callable(given->getType()); });
+}
+
+// The nodes that do work, without those that only compute an argument of other work or of a log line.
+std::vector<int> Summariser::work_nodes(std::size_t limit) {
+  std::vector<int> work;
+  std::vector<bool> is_accounted_for;
+  for (int index = 0; index < body_.size() && work.size() < limit; ++index) {
+    const Body::Node& node = body_.node(index);
+    const bool is_inner = node.parent != Body::no_parent && is_accounted_for[static_cast<std::size_t>(node.parent)];
+    const bool is_passed_over = is_inner || node.place.clause != 0 || only_reports(invocation_of(node.stmt));
+    const bool works = !is_passed_over && is_work(node.stmt);
+    if (works) work.push_back(index);
+    is_accounted_for.push_back(is_passed_over || works);
+  }
+  return work;
+}
+
+void Summariser::describe_work() {
+  if (summary_.calls.empty() && body_.blocks().empty()) return;
+  const std::vector<int> work = work_nodes(body_.blocks().empty() ? 2 : body_.nodes().size());
+  std::vector<std::size_t> covered(body_.blocks().size());
+  for (const int node : work) {
+    for (std::uint32_t block = body_.node(node).place.block; block != 0; block = body_.blocks()[block - 1].parent)
+      summary_.blocks[block - 1].covers_all_work = ++covered[block - 1] == work.size();
+  }
+  if (work.size() != 1) return;
+  const auto* only = cast<Expr>(body_.node(work.front()).stmt);
+  const Location name = catalog_.location(only->getExprLoc());
+  const Location start = catalog_.location(only->getBeginLoc());
+  for (Call& call : summary_.calls)
+    call.is_all_the_work = call.location == (call.kind == Call::Kind::indirect ? start : name);
+}
+
+Handling Summariser::handling_in(const Body::Clause& clause) {
+  const auto* attempt = cast<CXXTryStmt>(body_.node(body_.blocks()[clause.block - 1].node).stmt);
+  const SourceManager& sources = catalog_.context().getSourceManager();
+  Handling handling;
+  handling.passes_on = marks_success(attempt, decl_->getBody());
+  llvm::DenseSet<const Stmt*> logged;
+  scan(clause.stmt->getHandlerBlock(), [&](const Stmt* stmt) {
+    const Invocation call = invocation_of(stmt);
+    if (only_reports(call)) {
+      for (const Expr* given : call.arguments)
+        scan(given, [&](const Stmt* part) { return logged.insert(part), true; });
+    }
+    if (logged.contains(stmt)) return true;
+    const auto* exit = dyn_cast<ReturnStmt>(stmt);
+    const auto* coroutine_exit = dyn_cast<CoreturnStmt>(stmt);
+    const Expr* result = exit ? exit->getRetValue() : nullptr;
+    if (coroutine_exit) result = coroutine_exit->getOperand();
+    const VarDecl* changed = local_behind(changed_by(stmt));
+    const bool is_noted = changed && (!isa<ParmVarDecl>(changed) || !isa<CXXMemberCallExpr>(stmt)) &&
+                          sources.isBeforeInTranslationUnit(changed->getLocation(), attempt->getTryLoc());
+    handling.passes_on |= (result && !result->getType()->isVoidType()) || is_noted || isa<GotoStmt>(stmt) ||
+                          (call.callee && call.callee->isNoReturn()) ||
+                          catalog_.is(call.callee, Type::Home::standard, "current_exception");
+    if (!call || (call.callee && catalog_.home(call.callee) == Type::Home::standard && !call.object)) return true;
+    handling.may_reply |= may_reply(call);
+    handling.gives_context |= !only_reports(call) && llvm::any_of(call.arguments, [&](const Expr* given) {
+      return catalog_.is(class_of(given->getType()), Type::Home::runtime, "Context|Bus");
+    });
+    return true;
+  });
+  return handling;
+}
+
+}  // namespace twolane::analyzer
