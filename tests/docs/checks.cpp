@@ -1,5 +1,6 @@
 // The code of docs/analyzer.md and docs/checks. Its mistakes are the ones that those pages are about.
 
+#include <iostream>
 #include <stdexcept>
 
 #include <twolane/twolane.hpp>
@@ -54,6 +55,23 @@ void switch_lanes(Stock& stock, int quantity, Repository& repository, const Orde
   } catch (...) {
     throw twolane::DomainError("save_failed", "Could not place the order");  // warning
   }
+}
+
+void swallow(Stock& stock, int quantity) {
+  try {
+    stock.reserve(quantity);
+  } catch (const std::exception& error) {  // warning
+    std::cerr << error.what() << '\n';
+  }
+}
+
+void send(twolane::Bus& bus) {
+  bus.subscribe_event<OrderCanceled>([&bus](const OrderCanceled&) {
+    bus.send(ReserveProducts{});  // warning
+  });
+
+  bus.subscribe_event<OrderCanceled>(
+      [](const OrderCanceled&, twolane::Context& context) { context.send(ReserveProducts{}); });
 }
 
 #ifdef __clang__
