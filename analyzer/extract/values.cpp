@@ -101,7 +101,8 @@ bool Values::class_can_hold(const CXXRecordDecl* record) {
       return is_one_of(simple_name(record), "FailPolicy|OnError|Next");
     default:
       if (const CXXRecordDecl* view = view_of(record)) record = view;
-      return is_one_of(simple_name(record), "exception_ptr|future|shared_future|promise") ||
+      // Boost's binders name a member function's class and parameters, and not its type.
+      return is_one_of(simple_name(record), "exception_ptr|future|shared_future|promise|bind_t") ||
              llvm::any_of(type_arguments(record), [&](QualType argument) { return can_hold(argument); });
   }
 }

@@ -34,12 +34,21 @@ const VarDecl* local_behind(const Expr* target) {
 bool only_reports(const Invocation& call) {
   if (!call.callee) return false;
   const llvm::StringRef name = simple_name(call.callee);
-  const auto* scope = dyn_cast<NamedDecl>(call.callee->getDeclContext());
-  return call.callee->getOverloadedOperator() == OO_LessLess ||
+  const llvm::StringRef scope = simple_name(dyn_cast<NamedDecl>(call.callee->getDeclContext()));
+  const Words words(name);
+  return call.callee->getOverloadedOperator() == OO_LessLess || scope.equals_insensitive("log") ||
          is_one_of(name.lower(),
-                   "trace|debug|info|warn|warning|error|print|println|printf|fprintf|puts|fputs|perror") ||
-         Words((simple_name(scope) + " " + name).str())
-             .has_any("log|logger|logging|syslog|spdlog|fmt|metric|metrics|histogram|gauge|span|tracer");
+                   "trace|debug|info|warn|warning|error|print|println|printf|fprintf|puts|fputs|perror|syslog") ||
+         (words.has_any("log|metric|metrics") && !words.has_any("log in|log out|log on|log off")) ||
+         Words(scope).has_any("logger|logging|spdlog|fmt|metric|metrics|histogram|gauge|span|tracer");
+}
+
+bool is_result_used(const Body& body, int node) {
+  int parent = body.node(node).parent;
+  while (parent != Body::no_parent && isa<ExprWithCleanups, CXXBindTemporaryExpr>(body.node(parent).stmt))
+    parent = body.node(parent).parent;
+  return !cast<Expr>(body.node(node).stmt)->getType()->isVoidType() &&
+         (parent == Body::no_parent || !isa<CompoundStmt>(body.node(parent).stmt));
 }
 
 // What a statement changes: the left of an assignment, or the object of a method that is not const. Else null.
@@ -78,7 +87,8 @@ bool may_reply(const Invocation& call) {
 }  // namespace
 
 // Work has an effect outside the function. Reading, logging and counting have none that matters.
-bool Summariser::is_work(const Stmt* stmt) {
+bool Summariser::is_work(int node) {
+  const Stmt* stmt = body_.node(node).stmt;
   if (const Expr* changed = changed_by(stmt)) {
     const VarDecl* local = local_behind(changed);
     if (!local || !local->getType()->getPointeeType().isNull()) return true;
@@ -87,7 +97,7 @@ bool Summariser::is_work(const Stmt* stmt) {
   if (!call || !isa<CallExpr>(call.expr)) return false;
   if (!call.callee || call.callee->getOverloadedOperator() == OO_Call) return true;
   const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
-  if (method && method->isConst() && !method->getReturnType()->isVoidType()) return false;
+  if (method && method->isConst() && is_result_used(body_, node)) return false;
   if (catalog_.home(call.callee) != Type::Home::standard) return call.callee->getIdentifier() != nullptr;
   return llvm::any_of(call.arguments, [&](const Expr* given) { return values_.is_callable(given->getType()); });
 }
@@ -100,7 +110,7 @@ std::vector<int> Summariser::work_nodes(std::size_t limit) {
     const Body::Node& node = body_.node(index);
     const bool is_inner = node.parent != Body::no_parent && is_accounted_for[static_cast<std::size_t>(node.parent)];
     const bool is_passed_over = is_inner || node.place.clause != 0 || only_reports(invocation_of(node.stmt));
-    const bool works = !is_passed_over && is_work(node.stmt);
+    const bool works = !is_passed_over && is_work(index);
     if (works) work.push_back(index);
     is_accounted_for.push_back(is_passed_over || works);
   }
@@ -144,8 +154,7 @@ Handling Summariser::handling_in(const Body::Clause& clause) {
     const bool is_noted = changed && (!isa<ParmVarDecl>(changed) || !isa<CXXMemberCallExpr>(stmt)) &&
                           sources.isBeforeInTranslationUnit(changed->getLocation(), attempt->getTryLoc());
     handling.passes_on |= (result && !result->getType()->isVoidType()) || is_noted || isa<GotoStmt>(stmt) ||
-                          (call.callee && call.callee->isNoReturn()) ||
-                          catalog_.is(call.callee, Type::Home::standard, "current_exception");
+                          (call.callee && call.callee->isNoReturn()) || simple_name(call.callee) == "current_exception";
     if (!call || (call.callee && catalog_.home(call.callee) == Type::Home::standard && !call.object)) return true;
     handling.may_reply |= may_reply(call);
     handling.gives_context |= !only_reports(call) && llvm::any_of(call.arguments, [&](const Expr* given) {

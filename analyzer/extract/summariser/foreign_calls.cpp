@@ -26,6 +26,9 @@ void Summariser::visit_foreign_call(const Invocation& call) {
     add_throw(call.expr, call.arguments.front());
   } else if (name == "rethrow_exception" && call.arguments.size() == 1) {
     add_stored_exception(call, call.arguments.front());
+  } else if (name == "rethrow_if_nested") {
+    add_indirect_call(call, {Source::lost()}, {}, false);
+    summary_.calls.back().callee_name = "the nested exception";
   } else if (call.object && name == "get" && simple_name(class_of(strip(call.object)->getType())).ends_with("future")) {
     add_stored_exception(call, call.object);
   } else {

@@ -44,6 +44,12 @@ void Summariser::note_stores(const Invocation& call) {
     for (const Expr* argument : call.arguments)
       add_flow(slot, argument);
   }
+  if (is_one_of(simple_name(call.callee), "swap|exchange") && !call.arguments.empty()) {
+    const Expr* one = call.object ? call.object : call.arguments.front();
+    const Expr* other = call.arguments.back();
+    if (values_.can_hold(one) && !call.object) add_flow(values_.slot_of(one), other);
+    if (values_.can_hold(one) && simple_name(call.callee) == "swap") add_flow(values_.slot_of(other), one);
+  }
   if (!is_one_of(simple_name(call.callee), "bind|bind_front") || call.arguments.empty()) return;
   const Expr* first = strip(call.arguments.front());
   if (const auto* address = dyn_cast<UnaryOperator>(first)) first = strip(address->getSubExpr());

@@ -132,7 +132,7 @@ bool Summariser::only_parses(const Stmt* block) {
 void Summariser::describe_exception_pointers() {
   for (int index = 0; index < body_.size(); ++index) {
     const Invocation call = invocation_of(body_.node(index).stmt);
-    if (catalog_.is(call.callee, Type::Home::standard, "current_exception")) {
+    if (simple_name(call.callee) == "current_exception" && !catalog_.is_project(call.callee)) {
       values_.set_exception(call.expr, summary_.id, body_.node(index).place.clause);
     } else if (catalog_.is(call.callee, Type::Home::standard, "make_exception_ptr") && call.arguments.size() == 1) {
       // It is what the standard says it is: a throw in a try block that catches everything.

@@ -77,7 +77,7 @@ class Summariser {
   // clauses.cpp
   void describe_work();
   std::vector<int> work_nodes(std::size_t limit);
-  bool is_work(const clang::Stmt* stmt);
+  bool is_work(int node);
   Handling handling_in(const Body::Clause& clause);
 
   // throw_helpers.cpp

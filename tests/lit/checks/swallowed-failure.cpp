@@ -102,6 +102,25 @@ void best_effort_beside_a_change(const Reserve& command, Context&) {
   }
 }
 
+struct Repository {
+  int insert(int /*quantity*/) const { return 1; }
+};
+void log_in() {}
+void best_effort_beside_work_that_looks_like_none(const Reserve& command, Context&) {
+  Repository().insert(command.quantity);
+  try {
+    send_mail();
+  } catch (...) {
+  }
+}
+void best_effort_beside_a_login(const Reserve& /*command*/, Context&) {
+  log_in();
+  try {
+    send_mail();
+  } catch (...) {
+  }
+}
+
 void narrow(const Reserve& command, Context&) {
   try {
     take(command.quantity);

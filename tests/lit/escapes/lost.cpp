@@ -30,6 +30,10 @@ HANDLER void exception_from_outside(std::exception_ptr error) { std::rethrow_exc
 // CHECK-LABEL: handler exception_from_outside
 // CHECK: ? (error cannot be seen)
 
+HANDLER void nested(const std::exception& error) { std::rethrow_if_nested(error); }
+// CHECK-LABEL: handler nested
+// CHECK: ? (the nested exception cannot be seen)
+
 int on_row(void* /*user*/) { return 0; }
 HANDLER void handed_to_a_library(vendor::Client& client) {
   client.on_received([](const std::string&) {});

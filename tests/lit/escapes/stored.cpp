@@ -1,6 +1,7 @@
 // Exceptions and callables that are stored on their way to a handler.
 // RUN: %tidy_strictly %s -- %flags | %expect %s
 
+#include <boost/bind/bind.hpp>
 #include <boost/function.hpp>
 #include <functional>
 #include <future>
@@ -126,7 +127,25 @@ HANDLER void assigned_parameters(int n) {
   for (const Rule& rule : rules) rule(n);
 }
 
-HANDLER void other_libraries(int n) {
+HANDLER void swapped(int n) {
+  Rule active;
+  Rule staged = [](int n) {
+    if (n < 0) throw Refused();
+    // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  };
+  std::swap(active, staged);
+  active(n);
+}
+
+struct Limit {
+  void check(int n) {
+    if (n < 0) throw Refused();
+    // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  }
+};
+HANDLER void other_libraries(Limit& limit, int n) {
+  const boost::function<void(int)> bound = boost::bind(&Limit::check, &limit, boost::placeholders::_1);
+  bound(n);
   boost::function<void(int)> rule = [](int n) {
     if (n < 0) throw Refused();
     // CHECK: :[[@LINE-1]]:{{.*}} warning:
