@@ -19,8 +19,8 @@ std::vector<const Reach::Visit*> Reach::run(std::span<const Escapes::Instance* c
   };
   for (const Escapes::Instance* start : starts)
     add({start, start, nullptr, nullptr});
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    const Visit* caller = found[next];
+  for (std::size_t next = 0; next < found.size();) {
+    const Visit* caller = found[next++];
     for (const Escapes::Step& step : escapes_.steps(*caller->instance)) {
       if (!follows || follows(*caller->instance, step)) add({step.callee, caller->start, caller, step.call});
     }

@@ -1,4 +1,6 @@
 // How much of a function's work a try block covers, and what its clauses do about a failure.
+#include <clang/Basic/SourceManager.h>
+
 #include "extract/summariser/summariser.hpp"
 #include "model/words.hpp"
 
