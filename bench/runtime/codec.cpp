@@ -3,37 +3,49 @@
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
+#include <map>
 #include <string>
 #include <vector>
 
 #include <twolane/message.hpp>
 
 // The same structs twice, so that each has one set of conversions.
-#define BENCH_STRUCTS(JSON)                                    \
-  struct Line {                                                \
-    std::string product_id;                                    \
-    std::string name;                                          \
-    int quantity = 0;                                          \
-    double price = 0;                                          \
-  };                                                           \
-  JSON(Line, product_id, name, quantity, price)                \
-  struct Order {                                               \
-    static constexpr std::string_view topic = "bench.order";   \
-    std::string order_id;                                      \
-    std::string customer_id;                                   \
-    bool express = false;                                      \
-    std::vector<Line> lines;                                   \
-  };                                                           \
-  JSON(Order, order_id, customer_id, express, lines)           \
-  struct Reserve {                                             \
-    static constexpr std::string_view topic = "bench.reserve"; \
-    std::string order_id;                                      \
-    std::string product_id;                                    \
-    int quantity = 0;                                          \
-    int number = 0;                                            \
-    std::string note;                                          \
-  };                                                           \
-  JSON(Reserve, order_id, product_id, quantity, number, note)
+#define BENCH_STRUCTS(JSON)                                     \
+  struct Line {                                                 \
+    std::string product_id;                                     \
+    std::string name;                                           \
+    int quantity = 0;                                           \
+    double price = 0;                                           \
+  };                                                            \
+  JSON(Line, product_id, name, quantity, price)                 \
+  struct Order {                                                \
+    static constexpr std::string_view topic = "bench.order";    \
+    std::string order_id;                                       \
+    std::string customer_id;                                    \
+    bool express = false;                                       \
+    std::vector<Line> lines;                                    \
+  };                                                            \
+  JSON(Order, order_id, customer_id, express, lines)            \
+  struct Reserve {                                              \
+    static constexpr std::string_view topic = "bench.reserve";  \
+    std::string order_id;                                       \
+    std::string product_id;                                     \
+    int quantity = 0;                                           \
+    int number = 0;                                             \
+    std::string note;                                           \
+  };                                                            \
+  JSON(Reserve, order_id, product_id, quantity, number, note)   \
+  struct Readings {                                             \
+    static constexpr std::string_view topic = "bench.readings"; \
+    std::vector<std::int64_t> times;                            \
+    std::vector<double> values;                                 \
+  };                                                            \
+  JSON(Readings, times, values)                                 \
+  struct Stock {                                                \
+    static constexpr std::string_view topic = "bench.stock";    \
+    std::map<std::string, int> levels;                          \
+  };                                                            \
+  JSON(Stock, levels)
 
 namespace ours {
 BENCH_STRUCTS(TWOLANE_JSON)
@@ -107,4 +119,15 @@ int main() {
   measure<ours::Order, theirs::Order>("order", order_body(2, "Blue mug"));
   measure<ours::Order, theirs::Order>("order", order_body(345, "Blue mug"));
   measure<ours::Order, theirs::Order>("order, with escapes", order_body(255, "Tasse \"Zoë\", 0,3 l\nbleu foncé"));
+
+  theirs::Readings readings;
+  theirs::Stock stock;
+  for (int count = 1; count <= 1400; ++count) {
+    stock.levels["sku-" + std::to_string(count * 7919)] = count;
+    if (count > 770) continue;
+    readings.times.push_back(1'798'755'307'000 + count);
+    readings.values.push_back(count / 7.3);
+  }
+  measure<ours::Readings, theirs::Readings>("long numbers", nlohmann::json(readings).dump());
+  measure<ours::Stock, theirs::Stock>("a map", nlohmann::json(stock).dump());
 }

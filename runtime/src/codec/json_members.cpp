@@ -37,8 +37,8 @@ constexpr std::size_t most_members = 64;
 
 bool same_value(JsonValue left, JsonValue right) {
   if (left.is_number() && right.is_number()) {
-    const auto integer = integer_in_key(left.number_text());
-    const auto other = integer_in_key(right.number_text());
+    const auto integer = integer_from_text(left.number_text());
+    const auto other = integer_from_text(right.number_text());
     return integer && other ? integer->dump() == other->dump() : left.nearest_double() == right.nearest_double();
   }
   if (left.kind() != right.kind()) return false;

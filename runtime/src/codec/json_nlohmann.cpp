@@ -26,7 +26,7 @@ class TreeWriter final : public JsonWriter {
   }
   void long_floating(long double value) override { floating(static_cast<double>(value)); }
   void exact_number(std::string_view text) override {
-    if (auto integer = integer_in_key(text)) {
+    if (auto integer = integer_from_text(text)) {
       place() = std::move(*integer);
     } else if (survives_a_double(text)) {
       place() = JsonDocument(text).root().nearest_double();
@@ -81,13 +81,10 @@ Json to_nlohmann(JsonValue json) {
       }
       return members;
     }
-    default: {
-      // As nlohmann's parser does, an integer with no sign is unsigned.
-      const std::string text = json.number_text();
-      const std::optional<Json> integer = integer_in_key(text);
-      if (!integer) return json.nearest_double();
-      return text.starts_with('-') ? *integer : Json(integer->get<std::uint64_t>());
-    }
+    default:
+      // As in nlohmann's parser, an integer that is not negative is unsigned.
+      if (!json.is_integer()) return integer_from_text(json.long_number_text()).value_or(json.nearest_double());
+      return json.integer() < 0 ? Json(json.integer()) : Json(static_cast<std::uint64_t>(json.integer()));
   }
 }
 
@@ -132,20 +129,21 @@ void JsonCopy::append_string(std::string_view text) {
 
 void JsonCopy::append_number(const Json& number) {
   const double nearest = number.get<double>();
-  if (number.is_number_integer() && std::abs(nearest) < JsonValue::small_limit) {
-    words_.push_back(JsonValue::word_of(JsonValue::Kind::small_integer, number.get<std::size_t>()));
-    return;
-  }
-  const auto kind = number.is_number_integer() ? JsonValue::Kind::number : JsonValue::Kind::rounded_number;
-  words_.insert(words_.end(), {JsonValue::word_of(kind, own_text_.size()), 0, 0});
-  std::memcpy(&words_[words_.size() - 2], &nearest, sizeof nearest);
-  if (number.is_number_integer()) {
-    own_text_ += number.dump();
-  } else {
+  if (number.is_number_float()) {
+    append_wide(JsonValue::Kind::rounded_number, &nearest);
     char digits[longest_double_text];
-    own_text_.append(digits, print_double(digits, nearest));
+    own_text_.append(digits, print_double(digits, nearest)) += ' ';
+  } else if (const auto integer = number.get<std::int64_t>(); integer >= 0 || !number.is_number_unsigned()) {
+    append_wide(JsonValue::Kind::integer, &integer);
+  } else {
+    append_wide(JsonValue::Kind::number, &nearest);
+    own_text_.append(number.dump()) += ' ';
   }
-  own_text_ += ' ';
+}
+
+void JsonCopy::append_wide(JsonValue::Kind kind, const void* eight_bytes) {
+  words_.insert(words_.end(), {JsonValue::word_of(kind, own_text_.size()), 0, 0});
+  std::memcpy(&words_[words_.size() - 2], eight_bytes, 2 * sizeof words_[0]);
 }
 
 std::optional<std::string> key_text(WriteErased write, const void* key) {

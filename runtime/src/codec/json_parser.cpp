@@ -30,7 +30,7 @@ using Kind = JsonValue::Kind;
 using Storage = JsonDocument::Storage;
 
 /// An offset must fit a word's payload.
-constexpr std::size_t longest_text = std::size_t{1} << 28U;
+constexpr std::size_t longest_text = JsonValue::small_limit;
 /// Each thread keeps the storage of its last text up to this size, since allocating it costs more than parsing.
 constexpr std::size_t largest_kept = std::size_t{64} << 10U;
 
@@ -109,7 +109,7 @@ class Parser {
     for (auto result : brackets) {
       ondemand::value element;
       check(result.get(element));
-      if (std::exchange(seen, true)) fail(element.raw_json_token().data(), "a second value");
+      if (std::exchange(seen, true)) fail(start_of(element), "a second value");
       value(element, 0);
     }
     // A bracket of the body's own may have closed the array.
@@ -123,6 +123,8 @@ class Parser {
     const void* found = std::memchr(from, '\\', end_ - from);
     return found == nullptr ? end_ : static_cast<const char*>(found);
   }
+
+  static const char* start_of(ondemand::value& json) { return json.raw_json_token().data(); }
 
   static const char* last_token_before(const char* token) {
     do {
@@ -150,6 +152,12 @@ class Parser {
 
   void put(Kind kind, std::size_t payload) { *out_++ = JsonValue::word_of(kind, payload); }
 
+  void put_wide(Kind kind, std::size_t payload, const void* eight_bytes) {
+    put(kind, payload);
+    std::memcpy(out_, eight_bytes, 2 * sizeof *out_);
+    out_ += 2;
+  }
+
   void put_string(const char* begin, std::size_t size) {
     put(Kind::string, begin - text_);
     *out_++ = static_cast<std::uint32_t>(size);
@@ -174,35 +182,36 @@ class Parser {
 
   void number(ondemand::value& json, std::string_view token) {
     std::int64_t integer = 0;
-    const bool is_integer = json.get_int64().get(integer) == simdjson::SUCCESS;
-    if (is_integer && integer >= -JsonValue::small_limit && integer < JsonValue::small_limit) {
-      return put(Kind::small_integer, static_cast<std::size_t>(integer));
+    double nearest = 0;
+    if (json.get_int64().get(integer) != simdjson::SUCCESS) {
+      if (!read_double(json, token, nearest)) fail(&token.front(), "a number is malformed or too large");
+      put_wide(Kind::number, token.data() - text_, &nearest);
+    } else if (integer >= -JsonValue::small_limit && integer < JsonValue::small_limit) {
+      put(Kind::small_integer, static_cast<std::size_t>(integer));
+    } else {
+      put_wide(Kind::integer, 0, &integer);
     }
-    auto nearest = static_cast<double>(integer);
-    if (!is_integer && !read_double(json, token, nearest)) fail(token.data(), "a number is malformed or too large");
-    put(Kind::number, token.data() - text_);
-    std::memcpy(out_, &nearest, sizeof nearest);
-    out_ += 2;
   }
 
   [[gnu::always_inline]] void value(ondemand::value& json, int depth) {
     const std::string_view token = json.raw_json_token();
-    const char first = *token.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it may be empty.
+    const char* const start = token.data();
+    const char first = *start;
     if (first == '"') {
-      const char* begin = token.data() + 1;
-      const char* end = closing_quote_before(token.data() + token.size());
+      const char* begin = start + 1;
+      const char* end = closing_quote_before(start + token.size());
       if (backslash_ < end) return put_unescaped(begin, end, json.get_string());
       check(json.get_raw_json_string().error());
       put_string(begin, end - begin);
     } else if (first == '-' || (first >= '0' && first <= '9')) {
       number(json, token);
     } else if (first == '{' || first == '[') {
-      container(json, token.data(), depth + 1);
+      container(json, start, depth + 1);
     } else if (bool truth = false; first == 'n') {
-      if (json.is_null().get(truth) != simdjson::SUCCESS || !truth) fail(token.data(), {});
+      if (json.is_null().get(truth) != simdjson::SUCCESS || !truth) fail(start, {});
       put(Kind::null, 0);
     } else {
-      if (json.get_bool().get(truth) != simdjson::SUCCESS) fail(token.data(), {});
+      if (json.get_bool().get(truth) != simdjson::SUCCESS) fail(start, {});
       put(Kind::boolean, truth ? 1 : 0);
     }
   }
@@ -228,7 +237,7 @@ class Parser {
         ondemand::field field;
         check(std::move(result).get(field));
         const char* begin = field.key().raw();
-        const char* end = closing_quote_before(field.value().raw_json_token().data());
+        const char* end = closing_quote_before(start_of(field.value()));
         if (backslash_ < end) {
           put_unescaped(begin, end, field.unescaped_key());
         } else {

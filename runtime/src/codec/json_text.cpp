@@ -212,7 +212,8 @@ void write_value(JsonWriter& writer, JsonValue json) {
     case JsonValue::Kind::boolean:
       return writer.boolean(json.boolean());
     case JsonValue::Kind::small_integer:
-      return writer.signed_integer(json.small_integer());
+    case JsonValue::Kind::integer:
+      return writer.signed_integer(json.integer());
     case JsonValue::Kind::number:
       return writer.exact_number(json.long_number_text());
     case JsonValue::Kind::rounded_number:

@@ -62,11 +62,9 @@ Integer read_integer(JsonValue json, Integer lowest, Integer highest) {
     if (std::cmp_less(number, lowest) || std::cmp_greater(number, highest)) throw_out_of_range(json, lowest, highest);
     return static_cast<Integer>(number);
   };
-  if (json.is(JsonValue::Kind::small_integer)) return fitted(json.small_integer());
+  if (json.is_integer()) return fitted(json.integer());
   if (!json.is_number()) throw_expected("a whole number", json);
-  const std::string_view digits = json.long_number_text();
-  if (const auto number = whole_text_as<std::int64_t>(digits)) return fitted(*number);
-  if (const auto number = whole_text_as<std::uint64_t>(digits)) return fitted(*number);
+  if (const auto number = whole_text_as<std::uint64_t>(json.long_number_text())) return fitted(*number);
   const double number = json.nearest_double();
   if (number != std::trunc(number)) throw_bad_value(json, "is not a whole number");
   if (std::abs(number) > largest_exact_integer) throw_bad_value(json, "does not fit exactly");
@@ -76,7 +74,7 @@ Integer read_integer(JsonValue json, Integer lowest, Integer highest) {
 }  // namespace
 
 double JsonValue::nearest_double() const {
-  if (is(Kind::small_integer)) return small_integer();
+  if (is_integer()) return static_cast<double>(integer());
   double number = 0;
   std::memcpy(&number, words_ + 1, sizeof number);
   return number;
@@ -92,7 +90,7 @@ std::string_view JsonValue::long_number_text() const {
 }
 
 std::string JsonValue::number_text() const {
-  return is(Kind::small_integer) ? std::to_string(small_integer()) : std::string(long_number_text());
+  return is_integer() ? std::to_string(integer()) : std::string(long_number_text());
 }
 
 std::size_t JsonValue::count() const {
@@ -175,6 +173,7 @@ double read_floating(JsonValue json, double highest) {
 
 long double read_long_double(JsonValue json) {
   if (!json.is_number()) throw_expected("a number", json);
+  if (json.is_integer()) return static_cast<long double>(json.integer());
   if (!json.is(JsonValue::Kind::number)) return json.nearest_double();
   return whole_text_as<long double>(json.long_number_text()).value_or(json.nearest_double());
 }
@@ -185,9 +184,9 @@ void read_string(JsonValue json, std::string& value) {
   value.append(json.string());
 }
 
-std::optional<Json> integer_in_key(std::string_view key) {
-  if (const auto number = whole_text_as<std::int64_t>(key)) return Json(*number);
-  if (const auto number = whole_text_as<std::uint64_t>(key)) return Json(*number);
+std::optional<Json> integer_from_text(std::string_view text) {
+  if (const auto number = whole_text_as<std::int64_t>(text)) return Json(*number);
+  if (const auto number = whole_text_as<std::uint64_t>(text)) return Json(*number);
   return std::nullopt;
 }
 

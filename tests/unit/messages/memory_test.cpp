@@ -21,7 +21,7 @@ std::size_t status_bytes(const std::string& name) {
 
 /// The body counts too. These elements are the densest of each kind.
 TEST(PeakMemory, ItIsUnderTenTimesTheBody) {
-  constexpr std::size_t size = 6'000'000;
+  constexpr std::size_t size = 3'000'000;
   const std::size_t before = status_bytes("VmRSS:");
   ASSERT_GT(before, 0U);
   for (const std::string_view element : {"{},", "0,", "0.1,", R"("",)", "[[[[]]]],", R"("\n",)"}) {

@@ -234,6 +234,10 @@ TEST(Maps, KeysThatAnObjectCannotHoldStayInPairs) {
   EXPECT_EQ(body_of(decode<std::multimap<std::string, int>>(repeated)), repeated);
 }
 
+TEST(Maps, TheLastOfTwoEqualKeysWins) {
+  EXPECT_EQ(body_of(decode<std::map<std::string, int>>(R"({"a":1,"a":2})")), R"({"a":2})");
+}
+
 TEST(Maps, ABadKeyIsAnErrorAndNoEntryIsLost) {
   using Counts = std::map<std::int8_t, int>;
   EXPECT_EQ(error_of<Counts>(R"({"1x":1})"), R"(field '1x': "1x" is not a whole number)");

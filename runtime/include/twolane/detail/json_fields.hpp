@@ -46,7 +46,7 @@ T read_new(JsonValue json, Dialect dialect) {
   } else if constexpr (std::is_same_v<T, Json>) {
     return to_nlohmann(json);
   } else if constexpr (shape_of<T> != Shape::other && std::is_default_constructible_v<T>) {
-    auto value = T();
+    auto value = T();  // NOLINT(bugprone-invalid-enum-default-initialization): it is overwritten.
     detail::read(json, value, dialect);
     return value;
   } else if constexpr (ReadsJson<T>) {
@@ -61,7 +61,7 @@ Key read_key(JsonValue key) {
   if constexpr (Text<Key> && std::is_constructible_v<Key, std::string>) {
     return Key(std::string(key.string()));
   } else if constexpr (std::is_integral_v<Key> && !std::is_same_v<Key, bool>) {
-    const std::optional<Json> number = integer_in_key(key.string());
+    const std::optional<Json> number = integer_from_text(key.string());
     if (!number) throw_bad_value(key, "is not a whole number");
     return read_new<Key>(JsonCopy(*number).root(), Dialect::plain);
   } else {
@@ -69,7 +69,7 @@ Key read_key(JsonValue key) {
     try {
       return read_new<Key>(key, Dialect::plain);
     } catch (const std::exception&) {
-      const std::optional<Json> number = integer_in_key(key.string());
+      const std::optional<Json> number = integer_from_text(key.string());
       if (!number) throw;
       return read_new<Key>(JsonCopy(*number).root(), Dialect::plain);
     }
@@ -83,12 +83,16 @@ void read_map_object(JsonValue json, T& map, Dialect dialect) {
   for (JsonValue key = json.first(); key != json.after(); key = key.after().after()) {
     if (dialect == Dialect::dshop && key.string() == "$id") continue;
     try {
-      Key read = read_key<Key>(key);
-      if constexpr (UniqueKeys<T>) {
-        // As in any JSON object, the last of two equal texts wins. Two texts for one key would lose an entry.
-        if (map.erase(read) != 0 && !Text<Key>) throw CodecError("another key has the same value");
-      }
-      map.emplace(std::move(read), read_new<typename T::mapped_type>(key.after(), dialect));
+      const std::size_t size = map.size();
+      const auto insert = [&] {
+        return map.emplace_hint(map.end(), read_key<Key>(key), read_new<typename T::mapped_type>(key.after(), dialect));
+      };
+      const auto entry = insert();
+      if (map.size() > size) continue;
+      // As in any JSON object, the last of two equal texts wins. Two texts for one key would lose an entry.
+      if (!Text<Key>) throw CodecError("another key has the same value");
+      map.erase(entry);
+      insert();
     } catch (const std::exception&) {
       rethrow_within(key.string());
     }
@@ -337,7 +341,7 @@ void read_member(JsonValue json, void* address, Dialect dialect) {
     constexpr bool has_names = NamedEnum<T> || TableEnum<T>;
     if ((is_optional<T> || dialect == Dialect::dshop) &&
         (json.absent() || (!has_names && json.is(JsonValue::Kind::null)))) {
-      member = T();
+      member = T();  // NOLINT(bugprone-invalid-enum-default-initialization): zero is what was left out.
       return;
     }
   }

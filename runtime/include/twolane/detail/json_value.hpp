@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,13 +26,14 @@ class JsonValue {
     null,
     boolean,         ///< The payload is 0 or 1.
     small_integer,   ///< The payload is the value, with its sign.
+    integer,         ///< Two more words hold a `std::int64_t`.
     number,          ///< The payload is the offset of its text. Two more words hold the nearest double.
     rounded_number,  ///< The same, but its text was made from a double, and may not be what the sender wrote.
     string,          ///< The payload is the offset of its unescaped text. One more word holds the length.
     array,           ///< The payload counts its words, with those of the elements, which follow.
     object,          ///< The same. Keys and values alternate.
   };
-  static constexpr unsigned kind_bits = 3;
+  static constexpr unsigned kind_bits = 4;
   static constexpr std::int64_t small_limit = std::int64_t{1} << (31 - kind_bits);
 
   static constexpr std::uint32_t word_of(Kind kind, std::size_t payload) {
@@ -47,12 +49,17 @@ class JsonValue {
   bool is_number() const { return kind() >= Kind::small_integer && kind() <= Kind::rounded_number; }
 
   bool boolean() const { return payload() != 0; }
-  std::int32_t small_integer() const { return static_cast<std::int32_t>(*words_) >> kind_bits; }
+  bool is_integer() const { return is(Kind::small_integer) || is(Kind::integer); }
+  std::int64_t integer() const {
+    std::int64_t value = static_cast<std::int32_t>(*words_) >> kind_bits;
+    if (is(Kind::integer)) std::memcpy(&value, words_ + 1, sizeof value);
+    return value;
+  }
   std::string_view string() const { return {text_ + payload(), words_[1]}; }
   /// Of any kind of number.
   double nearest_double() const;
   std::string number_text() const;
-  /// Of any but a small integer.
+  /// Of a number that is not an integer.
   std::string_view long_number_text() const;
 
   /// An array's or object's first part; `after()` if it is empty.
@@ -111,6 +118,7 @@ class JsonCopy {
   void append(const Json& json);
   void append_string(std::string_view text);
   void append_number(const Json& number);
+  void append_wide(JsonValue::Kind kind, const void* eight_bytes);
 
   std::vector<std::uint32_t> words_;
   std::string own_text_;
@@ -137,7 +145,7 @@ std::uint64_t read_unsigned(JsonValue json, std::uint64_t highest);
 double read_floating(JsonValue json, double highest);
 long double read_long_double(JsonValue json);
 void read_string(JsonValue json, std::string& value);
-/// The integer that an object's key spells, if it does.
-std::optional<Json> integer_in_key(std::string_view key);
+/// Empty unless the whole text is an integer that fits 64 bits.
+std::optional<Json> integer_from_text(std::string_view text);
 
 }  // namespace twolane::detail
