@@ -26,6 +26,9 @@ add_library(twolane_runtime STATIC
   src/handle/attempt.cpp
   src/handle/context.cpp
   src/handle/handle.cpp
+  src/handle/symbols.cpp
+  src/handle/throw_recorder.cpp
+  src/handle/throw_site.cpp
   src/handle/watchdog.cpp
   src/intake/breaker.cpp
   src/intake/intake.cpp
@@ -73,6 +76,7 @@ add_library(twolane_runtime STATIC
   src/transport/redelivery.cpp
   src/transport/transport.cpp
   src/wire/copies.cpp
+  src/wire/fault.cpp
   src/wire/frame_size.cpp
   src/wire/headers.cpp
   src/wire/ids.cpp
@@ -100,6 +104,22 @@ target_link_libraries(twolane_runtime
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE Threads::Threads OpenSSL::SSL PkgConfig::TWOLANE_RABBITMQ PkgConfig::TWOLANE_UUID simdjson::simdjson
           ZLIB::ZLIB)
+
+# libbacktrace names the frames of a stack. Debian and Ubuntu have it among GCC's own files, where only GCC looks for
+# the header.
+find_library(TWOLANE_LIBBACKTRACE backtrace HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH)
+cmake_path(REPLACE_FILENAME TWOLANE_LIBBACKTRACE include OUTPUT_VARIABLE beside_libbacktrace)
+find_path(TWOLANE_LIBBACKTRACE_HEADERS backtrace.h HINTS ${beside_libbacktrace})
+if(TWOLANE_LIBBACKTRACE AND TWOLANE_LIBBACKTRACE_HEADERS)
+  set_source_files_properties(src/handle/symbols.cpp PROPERTIES
+    COMPILE_DEFINITIONS TWOLANE_HAS_LIBBACKTRACE COMPILE_OPTIONS -idirafter${TWOLANE_LIBBACKTRACE_HEADERS})
+  target_link_libraries(twolane_runtime PRIVATE backtrace)
+else()
+  message(STATUS "twolane: libbacktrace was not found, so stacks will have addresses and no line numbers")
+endif()
+target_link_libraries(twolane_runtime PRIVATE ${CMAKE_DL_LIBS})
+# It defines a function that the compiler declares by itself wherever there is a throw.
+set_source_files_properties(src/handle/throw_recorder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The library with its private headers, for the operator's tool and the tests.
 add_library(twolane_internals INTERFACE)

@@ -1,5 +1,7 @@
 #include <twolane/otel.hpp>
 
+#include <map>
+
 #include <opentelemetry/baggage/propagation/baggage_propagator.h>
 #include <opentelemetry/context/runtime_context.h>
 #include <opentelemetry/trace/context.h>
@@ -60,7 +62,11 @@ class AttemptSpan final : public Tracer::Span {
     const std::string type = exportable(report.exception_type);
     const std::string message = exportable(report.exception_message);
     span_->SetStatus(trace::StatusCode::kError, message);
-    span_->AddEvent("exception", {{"exception.type", type}, {"exception.message", message}});
+    std::map<std::string, std::string> event{{"exception.type", type}, {"exception.message", message}};
+    if (!report.stack.empty()) event["exception.stacktrace"] = exportable(report.stack);
+    span_->AddEvent("exception", event);
+    if (!report.thrown_at.empty()) span_->SetAttribute("twolane.thrown_at", exportable(report.thrown_at));
+    if (report.likely_business_rule) span_->SetAttribute("twolane.likely_business_rule", true);
     span_->SetAttribute("error.type", type);
     span_->SetAttribute("error-type", std::string(to_string(*report.lane)));
     if (report.category) span_->SetAttribute("twolane.category", std::string(to_string(*report.category)));

@@ -24,6 +24,7 @@ using prometheus::Family;
 using prometheus::Labels;
 
 constexpr std::size_t longest_code = 100;
+constexpr std::size_t longest_place = 512;
 
 Labels with(Labels labels, const char* name, std::string_view value) {
   labels.emplace(name, value);
@@ -59,6 +60,9 @@ class PrometheusMetrics::Counts {
     } else if (report.outcome == Outcome::rejected) {
       rejections_.Add(with(topic.labels, "code", code_label(topic, report.code))).Increment();
       if (report.unheard) unheard_.Add(topic.labels).Increment();
+    } else if (report.likely_business_rule) {
+      // A program has only so many places that throw.
+      likely_rules_.Add(with(topic.labels, "thrown_at", detail::clipped(report.thrown_at, longest_place))).Increment();
     }
   }
 
@@ -113,6 +117,8 @@ class PrometheusMetrics::Counts {
   Family<Counter>& retries_ = counter("twolane_retries_total", "Retries, by the category of the failure.");
   Family<Counter>& rejections_ = counter("twolane_rejections_total", "Rejections, by the DomainError's code.");
   Family<Counter>& unheard_ = counter("twolane_unheard_rejections_total", "Rejections that no queue was bound for.");
+  Family<Counter>& likely_rules_ =
+      counter("twolane_likely_business_rules_total", "Parked messages whose exception is likely a business rule.");
   Family<prometheus::Histogram>& handler_time_ = prometheus::BuildHistogram()
                                                      .Name("twolane_handler_duration_seconds")
                                                      .Help("Time in the handler, for each attempt.")
@@ -149,6 +155,8 @@ class PrometheusMetrics::Gauges {
       set("twolane_connected", "1 when the bus is connected to the broker.", labels, health.connected);
       set("twolane_blocked", "1 when a memory or disk alarm blocks publishing.", labels, health.blocked);
       set("twolane_messages_in_flight", "Messages that are started and not yet settled.", labels, health.in_flight);
+      set("twolane_refusing_routes", "Topics and queues held back behind a full queue.", labels,
+          health.refusing.size());
       for (const Health::Breaker& breaker : health.breakers) {
         set("twolane_breaker_open", "1 when the circuit breaker is open.", with(labels, "topic", breaker.topic),
             breaker.open);

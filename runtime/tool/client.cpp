@@ -7,7 +7,6 @@
 #include "transport/amqp/fields.hpp"
 
 namespace twolane::tool {
-namespace {
 
 amqp::Settings settings_for(const Invocation& invocation) {
   if (invocation.url.starts_with("memory://")) {
@@ -15,8 +14,11 @@ amqp::Settings settings_for(const Invocation& invocation) {
   }
   // The library would name these by their `BusOptions`, which an operator does not have.
   const TlsOptions& tls = invocation.tls;
-  if (!tls.key_file.empty() && tls.certificate_file.empty()) throw ConfigurationError("--key-file needs --cert-file");
-  if (!amqp::parse_url(invocation.url, false).tls && !(tls.ca_file.empty() && tls.certificate_file.empty())) {
+  const amqp::Endpoint endpoint = amqp::parse_url(invocation.url, false);
+  if (!tls.key_file.empty() && tls.certificate_file.empty() && endpoint.tls_files.certificate_file.empty()) {
+    throw ConfigurationError("--key-file needs --cert-file");
+  }
+  if (!endpoint.tls && !(tls.ca_file.empty() && tls.certificate_file.empty())) {
     throw ConfigurationError("--ca-file and --cert-file need an amqps:// URL; an amqp:// one is not encrypted");
   }
   // An operator would rather hear at once that the broker is down.
@@ -27,11 +29,12 @@ amqp::Settings settings_for(const Invocation& invocation) {
                               .connect_timeout = {}});
 }
 
-}  // namespace
-
-Client::Client(const Invocation& invocation) : settings_(settings_for(invocation)), connection_(dial()) {}
+Client::Client(const Invocation& invocation, std::string_view role)
+    : settings_(settings_for(invocation)), connection_(dial(role)) {}
 
 Client::~Client() {
+  // Under an alarm the broker would not read a goodbye.
+  if (connection_.blocked()) return;
   try {
     connection_.close();
   } catch (const amqp::LinkError&) {  // NOLINT(bugprone-empty-catch): a broken link frees all that a goodbye would.
@@ -58,9 +61,9 @@ std::shared_ptr<detail::Transport> Client::connect_publisher() const {
   return publisher;
 }
 
-amqp::State Client::dial() {
+amqp::State Client::dial(std::string_view role) {
   try {
-    return amqp::dial(settings_.endpoints.front(), settings_, "reader", interrupter_);
+    return amqp::dial(settings_.endpoints.front(), settings_, role, interrupter_);
   } catch (const amqp::LinkError& error) {
     throw Failure(error.what());
   }

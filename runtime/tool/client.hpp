@@ -11,11 +11,14 @@ namespace twolane::tool {
 
 namespace amqp = detail::amqp;
 
-/// The connection that the tool reads on. It is never made again: what was held on it has gone back by then.
+/// Throws `ConfigurationError`.
+amqp::Settings settings_for(const Invocation& invocation);
+
+/// A connection of the tool's. It is never made again: what was held on it has gone back by then.
 class Client {
  public:
   /// Throws `Failure`.
-  explicit Client(const Invocation& invocation);
+  explicit Client(const Invocation& invocation, std::string_view role = "reader");
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
@@ -34,7 +37,7 @@ class Client {
   std::shared_ptr<detail::Transport> connect_publisher() const;
 
  private:
-  amqp::State dial();
+  amqp::State dial(std::string_view role);
 
   amqp::Settings settings_;
   amqp::Interrupter interrupter_;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* overview = R"(Examples:
   export TWOLANE_URL=amqp://user:password@localhost
+  twolane status
   twolane --service products errors list
   twolane --service products errors replay --exception std::out_of_range
   twolane send products.reserve_products '{"order_id":"7","quantity":2}'
@@ -21,6 +22,8 @@ constexpr const char* overview = R"(Examples:
 Exit codes: 0 done, 1 failed or not all done, 2 bad usage; from send, 3 rejected, 4 faulted, 5 no answer.)";
 
 constexpr const char* shared_options = "--url, --service and --json work here too: see twolane --help.";
+
+std::string not_empty(const std::string& value) { return value.empty() ? "the value is empty" : ""; }
 
 class CommandLine {
  public:
@@ -35,6 +38,7 @@ class CommandLine {
     add_file("--cert-file", asked_.tls.certificate_file, "The client's certificate");
     add_file("--key-file", asked_.tls.key_file, "Its key, if that is in another file");
     add_errors();
+    add_status();
     add_send();
     add_watch();
   }
@@ -49,13 +53,19 @@ class CommandLine {
       refuse(error.what());
     }
     if (asked_.command == nullptr) {
-      refuse(errors_->parsed() ? "say what to do: list, show, replay, export or discard"
-                               : "say what to do: errors, send or watch");
+      refuse(errors_->parsed() ? "say what to do: list, show, replay, export, import or discard"
+                               : "say what to do: status, errors, send or watch");
     }
     if (errors_->parsed() && asked_.service.empty()) refuse("say whose error queue is meant, with --service NAME");
     const bool removes = asked_.command == replay_errors || asked_.command == discard_errors;
     if (removes && all_ != asked_.selection.empty()) {
       refuse("choose the messages with either --all, or any of --id, --correlation-id, --topic and --exception");
+    }
+    if (asked_.command == replay_errors && !asked_.file.empty() && asked_.selection.ids.size() != 1) {
+      refuse("--body mends one message; name it with one --id");
+    }
+    if (const char* url = std::getenv("TWOLANE_MANAGEMENT_URL"); url != nullptr && asked_.management_url.empty()) {
+      asked_.management_url = url;
     }
     if (const char* url = std::getenv("TWOLANE_URL"); url != nullptr && app_.count("--url") == 0) asked_.url = url;
     if (asked_.url.empty()) refuse("say where the broker is, with --url or TWOLANE_URL");
@@ -91,7 +101,7 @@ class CommandLine {
       command.add_option(name, values, text)
           ->type_name(type)
           ->allow_extra_args(false)
-          ->check([](const std::string& value) { return value.empty() ? "the value is empty" : ""; })
+          ->check(not_empty)
           ->group("Filters (repeat one for alternatives; different ones must all match)");
     };
     Selection& selection = asked_.selection;
@@ -105,7 +115,7 @@ class CommandLine {
     errors_ = app_.add_subcommand("errors", "Read, replay or discard the messages that a service has parked");
     errors_->footer(shared_options);
 
-    CLI::App& list = add_command(*errors_, "list", list_errors, "Count parked messages by topic and exception",
+    CLI::App& list = add_command(*errors_, "list", list_errors, "Count parked messages by topic, exception and place",
                                  "Every message stays in the queue.");
     list.add_flag("--each", asked_.each, "One line for each message, not for each group");
     add_filters(list);
@@ -124,11 +134,21 @@ class CommandLine {
     replay.add_flag("--all", all_, "Every parked message");
     replay.add_flag("--dry-run", asked_.dry_run, "Say what would go where, and change nothing");
     replay.add_option("--timeout", seconds_, "How long to wait for a confirm; default 30")->type_name("SECONDS");
+    replay
+        .add_option("--body", asked_.file,
+                    "Replay the one --id with this body, or - for standard input, under a new id")
+        ->type_name("FILE")
+        ->check(not_empty);
     add_filters(replay);
 
     add_filters(add_command(*errors_, "export", export_errors, "Write parked messages to standard output as JSON Lines",
                             "Every byte of a body is kept: in \"body\" if it is UTF-8, else in \"body_base64\".\n"
                             "The messages stay in the queue."));
+
+    add_command(*errors_, "import", import_errors, "Park the messages that errors export wrote",
+                "Those that are parked already are skipped. If any line is bad, nothing is imported.")
+        .add_option("FILE", asked_.file, "JSON Lines; standard input by default")
+        ->check(not_empty);
 
     CLI::App& discard =
         add_command(*errors_, "discard", discard_errors, "Delete parked messages for good",
@@ -136,6 +156,19 @@ class CommandLine {
     discard.add_flag("--all", all_, "Every parked message");
     discard.add_flag("-y,--yes", asked_.yes, "Do not ask");
     add_filters(discard);
+  }
+
+  void add_status() {
+    CLI::App& status = add_command(
+        app_, "status", show_status, "Show every service's queues, and what could lose or repeat their messages",
+        "It reads RabbitMQ's management API, whose figures lag by a few seconds. It exits 1 for a policy that drops\n"
+        "messages, a queue that fills with no consumer, or a command that two services take. --service shows one.");
+    status
+        .add_option("--management-url", asked_.management_url,
+                    "Default $TWOLANE_MANAGEMENT_URL, else the broker's host on port 15672, or 15671 for amqps://")
+        ->type_name("URL");
+    status.add_option("--timeout", seconds_, "How long to wait for a new queue's statistics; default 30")
+        ->type_name("SECONDS");
   }
 
   void add_send() {

@@ -1,5 +1,4 @@
 #include <iostream>
-#include <unordered_set>
 
 #include "commands.hpp"
 #include "groups.hpp"
@@ -9,19 +8,6 @@
 
 namespace twolane::tool {
 namespace {
-
-/// Ids need not be unique, so a message is known again by all that tells it apart.
-using Fingerprints = std::unordered_multiset<std::size_t>;
-
-std::size_t fingerprint(const detail::Envelope& message) {
-  const Parked parked(message);
-  std::string parts = std::to_string(std::hash<std::string>()(message.body)) + ' ' + std::to_string(parked.replays);
-  for (const std::string_view part : {parked.id, parked.correlation_id, parked.queue, parked.failed_at,
-                                      parked.exception_type, parked.exception_message}) {
-    parts.append(1, '\0').append(part);
-  }
-  return std::hash<std::string>()(parts);
-}
 
 /// The messages that the operator agreed to lose. Nothing is held while they think: that could outlast the broker's
 /// consumer timeout.
@@ -51,7 +37,7 @@ Fingerprints ask_operator(const Invocation& invocation) {
 /// With `agreed`, a message that was parked after the question stays.
 std::uint64_t remove_selected(const Invocation& invocation, Fingerprints* agreed) {
   Client client(invocation);
-  Walk walk(client, invocation.service);
+  Walk walk(client, invocation);
   Progress progress("Discarding", {});
   std::uint64_t removed = 0;
   const auto visit = [&](Walk::Slot slot, const detail::Envelope& message) {
@@ -60,9 +46,7 @@ std::uint64_t remove_selected(const Invocation& invocation, Fingerprints* agreed
     walk.remove(slot);
     ++removed;
   };
-  while (walk.next_batch(visit, progress)) {
-  }
-  walk.finish();
+  walk.visit_all(visit, progress);
   return removed;
 }
 

@@ -1,16 +1,17 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "message_json.hpp"
 
 namespace twolane::tool {
 
-/// Counts parked messages by topic and exception. Of each group it keeps the id and the text of the newest.
+/// Counts parked messages by topic, exception and the place of the throw. Of each group it keeps the id and the text of
+/// the newest.
 class Groups {
  public:
   void add(const Parked& parked);
@@ -24,7 +25,9 @@ class Groups {
   struct Group {
     std::string topic;
     std::string exception_type;
+    std::string thrown_at;
     std::uint64_t count = 0;
+    std::uint64_t likely_business_rules = 0;
     std::string oldest = {};
     std::string newest = {};
     std::string newest_id = {};
@@ -33,7 +36,7 @@ class Groups {
 
   std::vector<const Group*> by_size() const;
 
-  std::map<std::pair<std::string, std::string>, Group> groups_;
+  std::map<std::array<std::string, 3>, Group> groups_;
   std::uint64_t total_ = 0;
 };
 

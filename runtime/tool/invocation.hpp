@@ -43,6 +43,10 @@ struct Invocation {
   bool each = false;
   bool dry_run = false;
   bool yes = false;
+  /// The file to import, or the one with a corrected body.
+  std::string file;
+
+  std::string management_url;
 
   std::string topic;
   std::string body;

@@ -47,6 +47,9 @@ Json failure_json(const Parked& parked) {
   json["exception_message"] = text_or_null(parked.exception_message);
   json["failed_at"] = text_or_null(parked.failed_at);
   json["note"] = text_or_null(parked.note);
+  json["thrown_at"] = text_or_null(parked.thrown_at);
+  json["stack"] = text_or_null(parked.stack);
+  json["likely_business_rule"] = parked.likely_business_rule;
   json["attempts"] = parked.attempts;
   json["replays"] = parked.replays;
   return json;
@@ -85,18 +88,9 @@ Json header_json(const HeaderValue& value) {
 
 Json properties_json(const detail::Properties& properties) {
   Json json = Json::object();
-  const auto add = [&](const char* name, const std::string& text) {
-    if (!text.empty()) json[name] = bytes_json(text);
-  };
-  add("content_type", properties.content_type);
-  add("content_encoding", properties.content_encoding);
-  add("message_id", properties.message_id);
-  add("correlation_id", properties.correlation_id);
-  add("reply_to", properties.reply_to);
-  add("expiration", properties.expiration);
-  add("type", properties.type);
-  add("user_id", properties.user_id);
-  add("app_id", properties.app_id);
+  for (const auto& [name, member] : text_properties) {
+    if (!(properties.*member).empty()) json[name] = bytes_json(properties.*member);
+  }
   if (properties.priority) json["priority"] = *properties.priority;
   if (properties.timestamp) json["timestamp"] = *properties.timestamp;
   return json;

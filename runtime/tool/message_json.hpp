@@ -2,6 +2,7 @@
 
 // Messages as JSON, for --json and for export.
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,18 @@
 namespace twolane::tool {
 
 using Json = nlohmann::json;
+
+inline constexpr auto text_properties = std::to_array<std::pair<const char*, std::string detail::Properties::*>>({
+    {"content_type", &detail::Properties::content_type},
+    {"content_encoding", &detail::Properties::content_encoding},
+    {"message_id", &detail::Properties::message_id},
+    {"correlation_id", &detail::Properties::correlation_id},
+    {"reply_to", &detail::Properties::reply_to},
+    {"expiration", &detail::Properties::expiration},
+    {"type", &detail::Properties::type},
+    {"user_id", &detail::Properties::user_id},
+    {"app_id", &detail::Properties::app_id},
+});
 
 /// One line of ASCII, so that it cannot drive a terminal either.
 std::string json_line(const Json& json);

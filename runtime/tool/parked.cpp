@@ -29,8 +29,21 @@ Parked::Parked(const detail::Envelope& message)
       exception_message(header_text(message.headers, header::exception_message).value_or("")),
       failed_at(header_text(message.headers, header::failed_at).value_or("")),
       note(header_text(message.headers, header::note).value_or("")),
+      thrown_at(header_text(message.headers, header::thrown_at).value_or("")),
+      stack(header_text(message.headers, header::stack).value_or("")),
+      likely_business_rule(message.headers.contains(header::likely_business_rule)),
       attempts(header_integer(message.headers, header::attempts).value_or(0)),
       replays(header_integer(message.headers, header::replays).value_or(0)) {}
+
+std::size_t fingerprint(const detail::Envelope& message) {
+  const Parked parked(message);
+  std::string parts = std::to_string(std::hash<std::string>()(message.body)) + ' ' + std::to_string(parked.replays);
+  for (const std::string_view part : {parked.id, parked.correlation_id, parked.queue, parked.failed_at,
+                                      parked.exception_type, parked.exception_message}) {
+    parts.append(1, '\0').append(part);
+  }
+  return std::hash<std::string>()(parts);
+}
 
 bool selects(const Selection& selection, const Parked& parked) {
   const auto thrown = [&](const std::string& name) { return names_type(parked.exception_type, name); };

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 #include "invocation.hpp"
 #include "wire/envelope.hpp"
@@ -24,9 +25,16 @@ struct Parked {
   std::string_view exception_message;
   std::string_view failed_at;
   std::string_view note;
+  std::string_view thrown_at;
+  std::string_view stack;
+  bool likely_business_rule;
   std::int64_t attempts;
   std::int64_t replays;
 };
+
+/// Ids need not be unique, so a message is known again by all that tells it apart.
+std::size_t fingerprint(const detail::Envelope& message);
+using Fingerprints = std::unordered_multiset<std::size_t>;
 
 bool selects(const Selection& selection, const Parked& parked);
 

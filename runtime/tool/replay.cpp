@@ -16,7 +16,7 @@ Target sum_of(const Targets& targets) {
   return sum;
 }
 
-std::string replay_json(const Targets& targets, bool dry_run) {
+std::string replay_json(const Targets& targets, bool dry_run, std::string_view new_id) {
   Json queues = Json::array();
   for (const auto& [queue, target] : targets) {
     queues.push_back({{"queue", text_or_null(queue)},
@@ -25,15 +25,18 @@ std::string replay_json(const Targets& targets, bool dry_run) {
                       {"problem", text_or_null(target.problem)}});
   }
   const Target sum = sum_of(targets);
-  return json_line({{"dry_run", dry_run}, {"replayed", sum.replayed}, {"stayed", sum.stayed}, {"queues", queues}});
+  Json result{{"dry_run", dry_run}, {"replayed", sum.replayed}, {"stayed", sum.stayed}, {"queues", queues}};
+  if (!new_id.empty()) result["new_id"] = new_id;
+  return json_line(result);
 }
 
-std::string replay_text(const Targets& targets, bool dry_run) {
+std::string replay_text(const Targets& targets, bool dry_run, std::string_view new_id) {
   if (targets.empty()) return "Nothing to replay.\n";
   std::string text;
   for (const auto& [queue, target] : targets) {
     if (target.replayed > 0) {
-      text += (dry_run ? "Would replay " : "Replayed ") + messages(target.replayed) + " to " + cell(queue) + ".\n";
+      text += (dry_run ? "Would replay " : "Replayed ") + messages(target.replayed) + " to " + cell(queue) +
+              (new_id.empty() ? "" : " with the new id " + cell(new_id)) + ".\n";
     }
     if (target.stayed > 0) {
       text += (dry_run ? "Would leave " : "Left ") + messages(target.stayed) +
@@ -46,11 +49,13 @@ std::string replay_text(const Targets& targets, bool dry_run) {
 }  // namespace
 
 Exit replay_errors(const Invocation& invocation) {
+  std::optional<Mend> mend;
+  if (!invocation.file.empty()) mend.emplace(invocation);
   Targets targets;
   bool complete = false;
   std::exception_ptr failure;
   {
-    Replayer replayer(invocation);
+    Replayer replayer(invocation, mend ? &*mend : nullptr);
     // Ending between batches leaves no message in both queues.
     const detail::StopSignals signals;
     try {
@@ -60,7 +65,9 @@ Exit replay_errors(const Invocation& invocation) {
     }
     targets = replayer.targets();
   }
-  if (!targets.empty() || !failure) print((invocation.json ? replay_json : replay_text)(targets, invocation.dry_run));
+  if (!targets.empty() || !failure) {
+    print((invocation.json ? replay_json : replay_text)(targets, invocation.dry_run, mend ? mend->new_id() : ""));
+  }
   if (failure) {
     if (!targets.empty() && !invocation.dry_run) say("the last messages that were replayed may still be parked too");
     std::rethrow_exception(failure);

@@ -13,15 +13,16 @@ constexpr std::size_t most_unanswered_bytes = std::size_t{32} << 20U;
 
 }  // namespace
 
-Replayer::Replayer(const Invocation& invocation)
+Replayer::Replayer(const Invocation& invocation, const Mend* mend)
     : invocation_(invocation),
+      mend_(mend),
       client_(invocation),
-      walk_(client_, invocation.service),
+      walk_(client_, invocation),
       publisher_(invocation.dry_run ? nullptr : client_.connect_publisher()) {}
 
 bool Replayer::run(const std::function<bool()>& interrupted) {
   Progress progress(invocation_.dry_run ? "Reading" : "Replaying", {});
-  const auto visitor = [this](Walk::Slot slot, detail::Envelope&& message) { visit(slot, std::move(message)); };
+  const auto visitor = [this](Walk::Slot slot, const detail::Envelope& message) { visit(slot, message); };
   bool stopped = false;
   while (!stopped && walk_.next_batch(visitor, progress)) {
     await_answers([this] { walk_.keep_alive(); });
@@ -31,9 +32,9 @@ bool Replayer::run(const std::function<bool()>& interrupted) {
   return !stopped;
 }
 
-void Replayer::visit(Walk::Slot slot, detail::Envelope message) {
-  if (header_text(message.headers, replay_id_header) == replay_id_) return walk_.do_not_count();
-  const Parked parked(message);
+void Replayer::visit(Walk::Slot slot, const detail::Envelope& parked_message) {
+  if (header_text(parked_message.headers, replay_id_header) == replay_id_) return walk_.do_not_count();
+  const Parked parked(parked_message);
   if (!selects(invocation_.selection, parked)) return;
 
   const std::string queue(parked.queue);
@@ -43,6 +44,9 @@ void Replayer::visit(Walk::Slot slot, detail::Envelope message) {
   } else if (invocation_.dry_run) {
     ++target.replayed;
   } else {
+    walk_.undecided(slot);
+    detail::Envelope message = parked_message;
+    if (mend_ != nullptr) mend_->apply_to(message);
     message.headers[replay_id_header] = replay_id_;
     ++unanswered_;
     unanswered_bytes_ += message.body.size();

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "mend.hpp"
 #include "walk.hpp"
 #include "wire/ids.hpp"
 
@@ -25,7 +26,8 @@ using Targets = std::map<std::string, Target>;
 /// Sends the selected messages of one walk back to their queues, and removes each whose copy the broker confirms.
 class Replayer {
  public:
-  explicit Replayer(const Invocation& invocation);
+  /// `mend` may be null.
+  Replayer(const Invocation& invocation, const Mend* mend);
 
   /// Asks `interrupted` between batches, and returns false if that ended it early.
   bool run(const std::function<bool()>& interrupted);
@@ -39,12 +41,13 @@ class Replayer {
     detail::PublishResult result;
   };
 
-  void visit(Walk::Slot slot, detail::Envelope message);
+  void visit(Walk::Slot slot, const detail::Envelope& parked_message);
   Target& target_for(const std::string& queue);
   /// Calls `meanwhile` four times a second.
   void await_answers(const std::function<void()>& meanwhile);
 
   const Invocation& invocation_;
+  const Mend* mend_;
   const std::string replay_id_ = detail::random_id();
   Client client_;
   Walk walk_;

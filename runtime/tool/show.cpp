@@ -35,6 +35,7 @@ Rows failure_rows(const Parked& parked) {
   add("category", parked.category);
   add("exception", parked.exception_type);
   add("what", parked.exception_message);
+  add("thrown at", parked.thrown_at);
   add("note", parked.note);
   return rows;
 }
@@ -47,10 +48,10 @@ Rows other_rows(const detail::Envelope& message) {
   for (const auto& [name, value] : properties.items()) {
     if (name != "message_id" && name != "correlation_id") rows.push_back({"  " + name, value_text(value)});
   }
-  // The delivery count says only how often the tool has looked.
   const auto shown = {
-      header::routing_key, header::queue, header::failed_at,      header::attempts,       header::replays,
-      header::category,    header::note,  header::exception_type, header::delivery_count, header::exception_message};
+      header::routing_key,      header::queue, header::failed_at,      header::attempts,  header::replays,
+      header::category,         header::note,  header::exception_type, header::thrown_at, header::stack,
+      header::exception_message};
   for (const auto& [name, value] : message.headers) {
     if (std::ranges::find(shown, name) != shown.end()) continue;
     rows.push_back({"  " + printable(name), value_text(header_json(value))});
@@ -58,24 +59,29 @@ Rows other_rows(const detail::Envelope& message) {
   return rows;
 }
 
-/// Indented, so that no line of a body can pass for one of ours.
-std::string body_text(const detail::Envelope& message) {
-  const std::optional<std::string> decoded = decoded_body(message);
-  std::string_view body = decoded ? *decoded : message.body;
-  std::string size = "body, " + std::to_string(message.body.size()) + " bytes";
-  if (decoded) size += ", " + std::to_string(body.size()) + " when decoded";
-  if (!is_utf8(body)) return size + ", not UTF-8, in base64\n  " + base64(body) + '\n';
-  std::string text = size + '\n';
-  while (!body.empty()) {
-    const std::string_view line = body.substr(0, body.find('\n'));
+/// So that no line of a message can pass for one of ours.
+std::string indented(std::string_view lines) {
+  std::string text;
+  while (!lines.empty()) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
     text.append("  ").append(printable(line)).append("\n");
-    body.remove_prefix(std::min(line.size() + 1, body.size()));
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
   }
   return text;
 }
 
+std::string body_text(const detail::Envelope& message) {
+  const std::optional<std::string> decoded = decoded_body(message);
+  const std::string_view body = decoded ? *decoded : message.body;
+  std::string size = "body, " + std::to_string(message.body.size()) + " bytes";
+  if (decoded) size += ", " + std::to_string(body.size()) + " when decoded";
+  return is_utf8(body) ? size + '\n' + indented(body) : size + ", not UTF-8, in base64\n" + indented(base64(body));
+}
+
 std::string whole_text(const detail::Envelope& message) {
-  return table(failure_rows(Parked(message))) + "\nproperties and headers\n" + table(other_rows(message)) + '\n' +
+  const Parked parked(message);
+  const std::string stack = parked.stack.empty() ? "" : "\nstack at the throw\n" + indented(parked.stack);
+  return table(failure_rows(parked)) + stack + "\nproperties and headers\n" + table(other_rows(message)) + '\n' +
          body_text(message);
 }
 

@@ -1,11 +1,14 @@
 #include "walk.hpp"
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
+#include "api/stop_signals.hpp"
 #include "codec/text.hpp"
 #include "parked.hpp"
 #include "terminal.hpp"
+#include "transport/redelivery.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::tool {
@@ -21,6 +24,7 @@ constexpr std::uint64_t most_channels = 1000;
 constexpr auto longest_wait_for_turn = 60s;
 constexpr auto longest_wait_for_return = 10s;
 constexpr auto silence = 2s;
+constexpr const char* renewed_by_header = "twolane-renewed-by";
 
 std::string checked_error_queue(const std::string& service) {
   detail::check_service(service);
@@ -29,11 +33,14 @@ std::string checked_error_queue(const std::string& service) {
 
 }  // namespace
 
-Walk::Walk(Client& client, const std::string& service)
-    : client_(client), connection_(client.connection()), queue_(checked_error_queue(service)) {
+Walk::Walk(Client& client, const Invocation& invocation)
+    : invocation_(invocation),
+      client_(client),
+      connection_(client.connection()),
+      queue_(checked_error_queue(invocation.service)) {
   if (!client_.queue_exists(queue_)) {
-    throw Failure("no service " + detail::quote(service) + " has run on " + client_.place() + ": there is no queue " +
-                  detail::quote(queue_));
+    throw Failure("no service " + detail::quote(invocation.service) + " has run on " + client_.place() +
+                  ": there is no queue " + detail::quote(queue_));
   }
   wait_for_turn();
   open_channel();
@@ -46,7 +53,7 @@ bool Walk::next_batch(const Visit& visit, Progress& progress) {
   const std::size_t size = std::clamp<std::size_t>(bytes_per_batch / (largest_in_batch_ + 1), 1,
                                                    std::clamp<std::size_t>(batch_.size() * 4, 1, largest_batch));
   settle_batch();
-  if (seen_ >= total_) return false;
+  if (seen_ >= total_ || failure_) return false;
   progress.show(seen_, total_);
   largest_in_batch_ = 0;
   if (first_) {
@@ -62,6 +69,21 @@ bool Walk::next_batch(const Visit& visit, Progress& progress) {
   return true;
 }
 
+void Walk::visit_all(const Visit& visit, Progress& progress) {
+  const detail::StopSignals signals;
+  bool interrupted = false;
+  while (!interrupted && next_batch(visit, progress)) {
+    interrupted = signals.arrived();
+  }
+  finish();
+  if (interrupted) throw Failure("interrupted; the other messages are still parked");
+}
+
+void Walk::remove(Slot slot) {
+  batch_.at(slot).removed = true;
+  batch_.at(slot).message.reset();
+}
+
 void Walk::keep_alive() {
   // A delivery here is one that came after its consumer was cancelled. It goes back with the channel.
   while (poll()) {
@@ -70,14 +92,6 @@ void Walk::keep_alive() {
 
 void Walk::finish() {
   settle_batch();
-  if (removed_any_) {
-    // A channel keeps acks back while a quorum queue is behind, and drops them if it closes. A get is answered only
-    // after the queue has caught up with what the channel sent before it: the first frees the acks, and the second
-    // follows them.
-    for (int round = 0; round < 2; ++round) {
-      if (connection_.get(channel_, queue_)) ++held_[channel_];
-    }
-  }
   // RabbitMQ 3.10 shuffles the messages of a large nack, and keeps the order of a closed channel's. They come back a
   // moment after the close, which the next channel and the next walk must not overtake.
   const auto count_ready = [this] { return client_.topology().declare_queue({.name = queue_, .declare = false}); };
@@ -92,6 +106,11 @@ void Walk::finish() {
       patient = Clock::now() < deadline;
     }
   }
+  if (!problem_.empty()) {
+    say("warning: this look counts towards any delivery-limit that a policy sets on " + printable(queue_) +
+        ", because fresh copies of its messages cannot be published: " + printable(problem_));
+  }
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 /// What one walk holds, another cannot see. An exclusive queue serves as the lock, because it dies with its owner.
@@ -116,6 +135,9 @@ void Walk::wait_for_turn() {
 void Walk::open_channel() {
   channel_ = connection_.open_channel();
   held_[channel_] = 0;
+  // A transaction's acks reach a quorum queue as one command. A channel with many commands on their way holds further
+  // acks back, and drops them when it closes.
+  connection_.send(channel_, AMQP_TX_SELECT_METHOD, amqp_tx_select_t{});
 }
 
 void Walk::consume(std::uint16_t size, const Visit& visit, Progress& progress) {
@@ -174,33 +196,75 @@ void Walk::take(amqp::Delivered delivered, const Visit& visit) {
   ++seen_;
   largest_in_batch_ = std::max(largest_in_batch_, delivered.message->body.size());
   batch_.push_back({delivered.channel, delivered.tag});
-  visit(batch_.size() - 1, std::move(*delivered.message));
+  const Slot slot = batch_.size() - 1;
+  Headers& headers = delivered.message->headers;
+  // A copy that this walk made overtakes older messages if its priority is higher.
+  if (header_text(headers, renewed_by_header) == id_) return do_not_count();
+  renewing_ = renewing_ || detail::returns_of({}, headers, delivered.redelivered).has_value();
+  for (const char* name : {renewed_by_header, detail::header::delivery_count, detail::header::acquired_count}) {
+    headers.erase(name);
+  }
+  try {
+    if (!failure_) visit(slot, *delivered.message);
+  } catch (const amqp::LinkError&) {
+    throw;
+  } catch (const std::exception&) {
+    // The rest of the batch is delivered already, and must still be renewed.
+    failure_ = std::current_exception();
+  }
+  if (!renewing_ || batch_[slot].removed) return;
+  if (batch_[slot].undecided) {
+    batch_[slot].message = std::move(delivered.message);
+  } else {
+    renew(slot, std::move(*delivered.message));
+  }
+}
+
+void Walk::renew(Slot slot, detail::Envelope&& message) {
+  if (!problem_.empty()) return;
+  try {
+    if (!writer_) writer_.emplace(invocation_, queue_);
+  } catch (const std::runtime_error& error) {
+    problem_ = error.what();
+    return;
+  }
+  message.headers[renewed_by_header] = id_;
+  writer_->put(std::move(message), [this, slot] { remove(slot); });
 }
 
 void Walk::settle_batch() {
+  for (Slot slot = 0; slot < batch_.size(); ++slot) {
+    if (const auto message = std::move(batch_[slot].message)) renew(slot, std::move(*message));
+  }
+  if (writer_) {
+    writer_->await_confirms();
+    problem_ = writer_->problem();
+  }
   connection_.batch([&] {
+    std::set<amqp::Channel> acknowledging;
     for (const Taken& taken : batch_) {
       if (taken.removed) {
         // Never "multiple", which would also remove whatever came on this channel and was not shown.
         connection_.send(taken.channel, AMQP_BASIC_ACK_METHOD, amqp_basic_ack_t{taken.tag, 0});
-        removed_any_ = true;
+        acknowledging.insert(taken.channel);
       } else {
         ++held_[taken.channel];
       }
+    }
+    for (const amqp::Channel channel : acknowledging) {
+      connection_.send(channel, AMQP_TX_COMMIT_METHOD, amqp_tx_commit_t{});
     }
   });
   batch_.clear();
 }
 
 void browse(Client& client, const Invocation& invocation, const std::function<void(const detail::Envelope&)>& visit) {
-  Walk walk(client, invocation.service);
+  Walk walk(client, invocation);
   Progress progress("Reading", 500ms);
   const auto filter = [&](Walk::Slot /*slot*/, const detail::Envelope& message) {
     if (selects(invocation.selection, Parked(message))) visit(message);
   };
-  while (walk.next_batch(filter, progress)) {
-  }
-  walk.finish();
+  walk.visit_all(filter, progress);
 }
 
 }  // namespace twolane::tool

@@ -5,10 +5,13 @@ twolane_add_gtest(unit_tests
   configuration_test.cpp
   confirm_tracker_test.cpp
   copies_test.cpp
+  fault_test.cpp
   frame_writer_test.cpp
   log_test.cpp
   redelivery_test.cpp
-  stored_data_test.cpp)
+  stored_data_test.cpp
+  throw_site_test.cpp)
+set_source_files_properties(throw_site_test.cpp PROPERTIES COMPILE_OPTIONS -g1)
 target_link_libraries(unit_tests PRIVATE rapidcheck)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS sanitize ENVIRONMENT RC_PARAMS=seed=1)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -42,6 +43,11 @@ Json refusal_json(const Json& message, const RefusalFields& refusal);
 void read_refusal(JsonValue json, std::string& code, std::string& reason, std::string& service);
 /// The refused message's own fields, as they were before `write_refusal` added to them.
 JsonCopy refused_fields(JsonValue json);
+/// The command is left out if `write` or `command` is null.
+void write_fault(JsonWriter& writer, const RefusalFields& refusal, std::string_view message_id, WriteErased write,
+                 const void* command);
+/// Reads what a fault has beside a refusal's fields, and returns the command, which may be absent.
+JsonValue read_fault(JsonValue json, std::string& message_id);
 
 }  // namespace detail
 
@@ -62,6 +68,10 @@ struct Faulted {
   std::string code;
   std::string reason;
   std::string service;
+  /// The command's message id. Empty in a fault from an older service.
+  std::string message_id = {};
+  /// Present if the service has set `BusOptions::command_in_faults`, and the command's body is JSON that decodes.
+  std::optional<Command> command = {};
 };
 
 namespace detail {
@@ -85,11 +95,21 @@ struct EventCodec<Faulted<Command>> {
   static Faulted<Command> read(JsonValue json) {
     Faulted<Command> fault;
     read_refusal(json, fault.code, fault.reason, fault.service);
+    const JsonValue command = read_fault(json, fault.message_id);
+    if constexpr (Decodes<Command> && !HasCodec<Command> && std::is_move_constructible_v<Command>) {
+      try {
+        if (!command.absent()) fault.command.emplace(read_new<Command>(command, Dialect::plain));
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): that may be why the command was parked.
+      }
+    }
     return fault;
   }
 
   static void write(JsonWriter& writer, const Faulted<Command>& fault) {
-    write_refusal(writer, JsonValue(), {fault.code, fault.reason, fault.service});
+    WriteErased write_command = nullptr;
+    if constexpr (Encodes<Command> && !HasCodec<Command>) write_command = write_erased<Command>;
+    write_fault(writer, {fault.code, fault.reason, fault.service}, fault.message_id, write_command,
+                fault.command ? std::addressof(*fault.command) : nullptr);
   }
 };
 

@@ -105,6 +105,29 @@ void read_refusal(JsonValue json, std::string& code, std::string& reason, std::s
   read_refusal_field(json, "service", service, Presence::defaulted);
 }
 
+void write_fault(JsonWriter& writer, const RefusalFields& refusal, std::string_view message_id, WriteErased write,
+                 const void* command) {
+  const auto add = [&](std::string_view name, std::string_view text) {
+    writer.identifier_key(name);
+    writer.string(text);
+  };
+  writer.begin_object();
+  add("code", refusal.code);
+  if (write != nullptr && command != nullptr) {
+    writer.identifier_key("command");
+    write(writer, command, Dialect::plain);
+  }
+  if (!message_id.empty()) add("message_id", message_id);
+  add("reason", refusal.reason);
+  add("service", refusal.service);
+  writer.end_object();
+}
+
+JsonValue read_fault(JsonValue json, std::string& message_id) {
+  read_refusal_field(json, "message_id", message_id, Presence::defaulted);
+  return json.member("command");
+}
+
 JsonCopy refused_fields(JsonValue json) {
   expect_object(json, Dialect::plain);
   if (const JsonValue message = json.member(whole); !message.absent()) {

@@ -75,8 +75,18 @@ Decision last_word(const PolicySettings& policy, const Failure& failure, std::st
   }
 }
 
+/// Zero for a type that already says which lane it belongs in.
+std::int64_t failure_hash(const Result& result) {
+  if (result.thrown->domain != nullptr || result.classification.known_outage) return 0;
+  const std::string way = result.exception_type + '\n' + result.thrown_at + '\n' + result.exception_message;
+  return static_cast<std::int64_t>(std::hash<std::string>()(way) | 1U);
+}
+
 Plan by_policy(const Result& result, const Rules& rules, const History& before, const Circumstances& circumstances) {
   History history = after_attempt(before);
+  const std::int64_t hash = failure_hash(result);
+  history.same_failure = before.attempts == 0 || before.same_failure == hash ? hash : 0;
+  if (before.attempts == 0) history.failing_since = circumstances.now;
   Failure failure = rules.failure;
   failure.exception = result.thrown->pointer;
   failure.attempt = history.attempts;
@@ -92,6 +102,11 @@ Plan by_policy(const Result& result, const Rules& rules, const History& before, 
     plan.outcome = Outcome::retried;
     plan.wait = *wait;
     plan.fault = false;
+  } else if (before.attempts > 0 && history.same_failure != 0 && circumstances.last_success > history.failing_since) {
+    plan.likely_business_rule = true;
+    plan.note =
+        "every attempt failed in the same way while other messages succeeded; if this is a business rule, throw a "
+        "DomainError";
   }
   if (result.thrown->domain != nullptr) {
     plan.note = rules.refusal == Refusal::never_rejects

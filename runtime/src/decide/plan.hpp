@@ -46,6 +46,8 @@ struct Plan {
   std::string note = {};
   /// Says so when the user's `decide` function threw.
   std::string warning = {};
+  /// As in `Report`.
+  bool likely_business_rule = false;
 };
 
 /// What the subscription says.
@@ -67,6 +69,9 @@ struct Circumstances {
   /// False when the delivery's channel is gone, so that the broker is delivering it again.
   bool held = true;
   bool may_return_in_place = true;
+  /// The time, and when the subscription's latest success began, as `History::failing_since` counts them.
+  std::int64_t now = 0;
+  std::int64_t last_success = 0;
 };
 
 /// `history` is as it was before the attempt.

@@ -37,6 +37,9 @@ struct Result {
   /// The code of the `DomainError`.
   std::string code = {};
   std::string note = {};
+  /// As in `Report`.
+  std::string thrown_at = {};
+  std::string stack = {};
 
   /// The handler asked for its stop token, so it may have thrown because of a stop.
   bool took_stop_token = false;

@@ -4,6 +4,8 @@
 
 #include "codec/content_encoding.hpp"
 #include "codec/text.hpp"
+#include "handle/throw_recorder.hpp"
+#include "handle/throw_site.hpp"
 #include "wire/outgoing.hpp"
 
 namespace twolane {
@@ -78,6 +80,12 @@ bool decode_body(Attempt& attempt) {
   return !thrown;
 }
 
+void note_site(Result& result, const Thrown& thrown) {
+  ThrowSite site = site_of(thrown);
+  result.thrown_at = std::move(site.place);
+  result.stack = std::move(site.stack);
+}
+
 void reject(Attempt& attempt, const DomainError& error) {
   const Subscription& subscription = attempt.subscriber->subscription;
   const std::optional<Thrown> broken = failure_of([&] {
@@ -99,6 +107,7 @@ void reject(Attempt& attempt, const DomainError& error) {
                              "): " + result.exception_message;
   result.exception_type = broken->type_name();
   result.note = "the on_error mapper threw";
+  note_site(result, *broken);
 }
 
 }  // namespace
@@ -108,6 +117,7 @@ void fail(Attempt& attempt, const Thrown& thrown) {
   Result& result = attempt.result;
   result.exception_type = thrown.type_name();
   result.exception_message = bounded(full_message(thrown));
+  note_site(result, thrown);
   if (thrown.domain != nullptr) result.code = bounded(thrown.domain->code());
 
   const Refusal refusal = attempt.subscriber->subscription.refusal;
@@ -129,6 +139,7 @@ void handle(Attempt& attempt, Context& context, Watchdog::Slot& slot) {
     attempt.ended = Clock::now();
     return;
   }
+  const ThrowRecorder recorder(__builtin_frame_address(0));
   const Clock::time_point began = Clock::now();
   slot.begin(attempt, began);
   const std::optional<Thrown> thrown = failure_of([&] { run_from(0, attempt, context); });

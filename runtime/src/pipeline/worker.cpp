@@ -143,6 +143,8 @@ Plan Worker::run_once(Attempt& attempt, Watchdog::Slot& slot) {
   const std::unique_ptr<Tracer::Span> span = tracer != nullptr ? tracer->start_attempt(context) : nullptr;
   handle(attempt, context, slot);
   Plan plan = plan_for(attempt);
+  if (plan.outcome == Outcome::handled)
+    successes_.note(attempt.subscriber->index, attempt.ended - attempt.handler_time);
   if (span) {
     if (plan.lane) keep_trace(*tracer, attempt.input.message.headers);
     span->end(report_of(attempt, plan));
@@ -158,6 +160,7 @@ Plan Worker::plan_for(Attempt& attempt) {
     const bool stopping = watchdog_.stop_requested();
     if (result.may_be_outage() && !(stopping && result.took_stop_token)) {
       circumstances = scheduler_.failed(*attempt.subscriber, failed_message(attempt.input));
+      successes_.tell(attempt.subscriber->index, circumstances);
     }
     circumstances.stopping = stopping;
     circumstances.held = parts_.transport.holds(attempt.receipt);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "handle/watchdog.hpp"
+#include "pipeline/last_successes.hpp"
 #include "schedule/scheduler.hpp"
 #include "settle/settler.hpp"
 
@@ -39,6 +40,7 @@ class Worker {
   Scheduler& scheduler_;
   Settler& settler_;
   const Watchdog& watchdog_;
+  LastSuccesses successes_{parts_.subscriptions.subscribers().size()};
 
   // Only the job that runs alone touches these.
   SourceId suspect_source_ = 0;

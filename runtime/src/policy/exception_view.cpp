@@ -19,10 +19,12 @@ Thrown caught_other(const std::nested_exception* nesting) {
 
 }  // namespace
 
-std::string demangled(const std::type_info& type) {
-  const std::unique_ptr<char, decltype(&std::free)> name(abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr),
-                                                         std::free);
-  return name ? name.get() : type.name();
+std::string demangled(const std::type_info& type) { return demangled(type.name()); }
+
+std::string demangled(const char* name) {
+  const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(name, nullptr, nullptr, nullptr),
+                                                          std::free);
+  return plain ? plain.get() : name;
 }
 
 std::string Thrown::type_name() const {

@@ -34,5 +34,7 @@ std::vector<Thrown> chain_of(const Thrown& outermost);
 std::string full_message(const Thrown& thrown);
 
 std::string demangled(const std::type_info& type);
+/// `name` itself when it is not mangled.
+std::string demangled(const char* name);
 
 }  // namespace twolane::detail

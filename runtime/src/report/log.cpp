@@ -98,6 +98,10 @@ std::string log_line(const Report& report) {
   add(line, "what", report.exception_message);
   add(line, "note", report.note);
   if (report.message_id != report.correlation_id) add(line, "message-id", report.message_id);
+  add(line, "thrown-at", report.thrown_at);
+  if (report.likely_business_rule) add(line, "likely-business-rule", "true");
+  // An outage would repeat it at every retry of every message.
+  if (report.outcome == Outcome::parked) add(line, "stack", report.stack);
   return line;
 }
 

@@ -18,7 +18,10 @@ Report report_of(const Attempt& attempt, const Plan& plan) {
           .exception_type = result.exception_type,
           .exception_message = result.exception_message,
           .code = result.code,
-          .note = result.note + (result.note.empty() || plan.note.empty() ? "" : "; ") + plan.note};
+          .note = result.note + (result.note.empty() || plan.note.empty() ? "" : "; ") + plan.note,
+          .thrown_at = result.thrown_at,
+          .stack = result.stack,
+          .likely_business_rule = plan.likely_business_rule};
 }
 
 }  // namespace twolane::detail

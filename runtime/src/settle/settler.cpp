@@ -5,6 +5,7 @@
 
 #include "settle/report.hpp"
 #include "wire/copies.hpp"
+#include "wire/fault.hpp"
 #include "wire/frame_size.hpp"
 #include "wire/names.hpp"
 #include "wire/outgoing.hpp"
@@ -164,7 +165,7 @@ void Settler::publish_parked_copy(const Shared& settlement) {
 void Settler::publish_fault(const Shared& settlement) {
   const Attempt& attempt = *settlement->attempt;
   Envelope fault =
-      fault_message(attempt.senders_topic(), parts_.options.service, attempt.input.message, attempt.queue.name);
+      fault_message(attempt.senders_topic(), parts_.options, attempt.input.message, attempt.queue.name);
   fault.headers.insert(attempt.outgoing_headers.begin(), attempt.outgoing_headers.end());
   cut_headers_to_fit(fault, parts_.transport.header_room());
   auto done = [this, settlement](const PublishResult& result) {

@@ -16,7 +16,8 @@ bool is_outdated(std::string_view name) {
   for (const char* outdated :
        {"x-death", "x-acquired-count", "BCC", header::delivery_count, header::attempts, header::transient_retries,
         header::semi_transient_retries, header::starts, header::category, header::exception_type,
-        header::exception_message, header::failed_at, header::note}) {
+        header::exception_message, header::failed_at, header::note, header::same_failure, header::failing_since,
+        header::thrown_at, header::stack, header::likely_business_rule}) {
     if (name == outdated) return true;
   }
   return name.starts_with("x-first-death-") || name.starts_with("x-last-death-");
@@ -67,6 +68,10 @@ Envelope waiting_copy(const Envelope& input, const History& history, std::string
   copy.headers[header::transient_retries] = history.transient_retries;
   copy.headers[header::semi_transient_retries] = history.semi_transient_retries;
   if (history.starts > 0) copy.headers[header::starts] = history.starts;
+  if (history.same_failure != 0) {
+    copy.headers[header::same_failure] = history.same_failure;
+    copy.headers[header::failing_since] = history.failing_since;
+  }
   cut_headers_to_fit(copy, room);
   return copy;
 }
@@ -79,8 +84,20 @@ Envelope parked_copy(const Envelope& input, std::string_view work_queue, const R
   copy.headers[header::exception_message] = clipped(report.exception_message, text_limit);
   copy.headers[header::failed_at] = utc_now();
   if (!report.note.empty()) copy.headers[header::note] = clipped(report.note, text_limit / 4);
+  if (!report.thrown_at.empty()) copy.headers[header::thrown_at] = clipped(report.thrown_at, text_limit / 4);
+  if (!report.stack.empty()) copy.headers[header::stack] = clipped(report.stack, text_limit);
+  if (report.likely_business_rule) copy.headers[header::likely_business_rule] = true;
   cut_headers_to_fit(copy, room);
   return copy;
+}
+
+Envelope unchanged_copy(Envelope message, std::string queue, std::size_t room) {
+  message.headers.erase("BCC");
+  disarm(message);
+  message.exchange.clear();
+  message.routing_key = std::move(queue);
+  cut_headers_to_fit(message, room);
+  return message;
 }
 
 Envelope replayed_copy(Envelope parked, std::string work_queue, std::size_t room) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace twolane::detail {
 
 /// What a message has been through. It travels in the headers of its copies.
@@ -10,6 +12,10 @@ struct History {
   int semi_transient_retries = 0;
   /// Starts alone that never ended, counted before the message last left the suspect queue.
   int starts = 0;
+  /// A hash of the one way in which every attempt has failed. Zero when they differed, or an outage explains them.
+  std::int64_t same_failure = 0;
+  /// When the first of those attempts ended, in microseconds since 1970.
+  std::int64_t failing_since = 0;
 };
 
 }  // namespace twolane::detail

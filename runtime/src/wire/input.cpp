@@ -65,7 +65,9 @@ Input admit(Envelope message, bool redelivered) {
     input.history = {.attempts = count_in(headers, header::attempts),
                      .transient_retries = count_in(headers, header::transient_retries),
                      .semi_transient_retries = count_in(headers, header::semi_transient_retries),
-                     .starts = count_in(headers, header::starts)};
+                     .starts = count_in(headers, header::starts),
+                     .same_failure = header_integer(headers, header::same_failure).value_or(0),
+                     .failing_since = header_integer(headers, header::failing_since).value_or(0)};
     input.maybe_duplicate |= headers.contains(header::routing_key) || headers.contains(header::replays);
     input.message.routing_key = std::string(first_routing_key(input.message));
     input.message.exchange = first_address({}, headers, header::exchange);

@@ -27,6 +27,8 @@ inline constexpr const char* attempts = "twolane-attempts";
 inline constexpr const char* transient_retries = "twolane-transient-retries";
 inline constexpr const char* semi_transient_retries = "twolane-semi-transient-retries";
 inline constexpr const char* starts = "twolane-starts";
+inline constexpr const char* same_failure = "twolane-same-failure";
+inline constexpr const char* failing_since = "twolane-failing-since";
 inline constexpr const char* replays = "twolane-replays";
 
 inline constexpr const char* category = "twolane-category";
@@ -34,8 +36,11 @@ inline constexpr const char* exception_type = "twolane-exception-type";
 inline constexpr const char* exception_message = "twolane-exception-message";
 inline constexpr const char* failed_at = "twolane-failed-at";
 inline constexpr const char* note = "twolane-note";
+inline constexpr const char* thrown_at = "twolane-thrown-at";
+inline constexpr const char* stack = "twolane-stack";
+inline constexpr const char* likely_business_rule = "twolane-likely-business-rule";
 inline constexpr const char* cut_headers = "twolane-cut-headers";
-/// Followed by `user-id`, `expiration` or `cc`: what a copy must not carry as it was.
+/// Followed by `user-id`, `expiration`, `cc` or `message-id`: what a copy must not carry as it was.
 inline constexpr const char* original_prefix = "twolane-original-";
 
 inline constexpr const char* delivery_count = "x-delivery-count";

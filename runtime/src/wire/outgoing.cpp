@@ -1,7 +1,5 @@
 #include "wire/outgoing.hpp"
 
-#include <twolane/events.hpp>
-
 #include "wire/frame_size.hpp"
 #include "wire/ids.hpp"
 #include "wire/input.hpp"
@@ -62,14 +60,6 @@ Envelope follow_up_message(Payload payload, const SendOptions& options, const En
   message.headers[header::causation_id] = input.properties.message_id;
   ensure_context(message);
   return message;
-}
-
-Envelope fault_message(std::string_view topic, std::string_view service, const Envelope& input,
-                       std::string_view queue) {
-  const std::string fault_topic = std::string(topic).append(faulted_suffix);
-  const std::string code = std::string(topic.substr(topic.rfind('.') + 1)) + "_error";
-  std::string body = refusal_body(nullptr, nullptr, {code, "The command could not be processed.", service});
-  return follow_up_message({MessageKind::event, fault_topic, json_content_type, std::move(body)}, {}, input, queue, 0);
 }
 
 std::optional<std::string> body_size_fault(std::string_view body) {

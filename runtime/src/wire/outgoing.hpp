@@ -19,9 +19,6 @@ Envelope first_message(Payload payload, const SendOptions& options);
 Envelope follow_up_message(Payload payload, const SendOptions& options, const Envelope& input, std::string_view queue,
                            std::size_t ordinal);
 
-/// The event that tells a command's sender that it was parked.
-Envelope fault_message(std::string_view topic, std::string_view service, const Envelope& input, std::string_view queue);
-
 /// Why a new message can never be published, if it cannot.
 std::optional<std::string> limit_fault(const Envelope& message, std::size_t header_room);
 

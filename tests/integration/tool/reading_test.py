@@ -6,8 +6,10 @@ import json
 import os
 import socket
 import subprocess
+import re
 import unittest
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 from tool_case import HOSTILE, TOOL, ToolCase
 
@@ -25,6 +27,25 @@ class Listing(ToolCase):
             (3, "shop.order", "std::out_of_range"), (1, "shop.cancel", "std::out_of_range"),
             (1, "shop.order", "db::Down")])
         self.assertRegex(self.errors_tool("list")[0], r"\n3 +shop.order +std::out_of_range +\d{4}d +5h +b\n")
+
+    def test_one_exception_from_two_places_makes_two_groups_and_a_likely_business_rule_is_named(self):
+        self.park("ab", headers={"twolane-thrown-at": "stock.cpp:41", "twolane-likely-business-rule": True})
+        self.park("c", headers={"twolane-thrown-at": "prices.cpp:7"})
+        self.assertEqual([(group["thrown_at"], group["count"], group["likely_business_rules"])
+                          for group in self.errors_json("list")[0]["groups"]],
+                         [("stock.cpp:41", 2, 2), ("prices.cpp:7", 1, 0)])
+        text = self.errors_tool("list")[0]
+        self.assertEqual(re.findall("Likely a business rule: (.*)", text), ["std::out_of_range at stock.cpp:41."])
+        self.assertRegex(text, r"\n1 .* prices.cpp:7\n")
+
+    def test_what_a_service_parked_is_shown_with_the_place_and_the_stack_of_its_throw(self):
+        self.start_billing()
+        self.tool("send", "billing.price_order", '{"product":"lamp","quantity":2}', status=4)
+        source = Path(__file__).with_name("billing.cpp").read_text()
+        line = source[:source.index("throw std::out_of_range")].count("\n") + 1
+        shown = self.errors_tool("show", self.parked_ids()[0])[0]
+        self.assertRegex(shown, rf"thrown at +\S*billing.cpp:{line}\n")
+        self.assertRegex(shown, rf"stack at the throw\n  .*price_of.*:{line}\n")
 
     def test_filters_of_one_kind_are_alternatives_and_of_different_kinds_must_all_match(self):
         self.park("a", exception="db::Down", correlation_id="c1")
@@ -133,6 +154,7 @@ class CommandLine(ToolCase):
     def test_each_command_has_help(self):
         for command, part in [("", "TWOLANE_URL"), ("errors", "replay"), ("errors list", "--each"),
                               ("errors show", "ID"), ("errors replay", "--dry-run"), ("errors export", "JSON Lines"),
+                              ("errors import", "skipped"), ("status", "--management-url"),
                               ("errors discard", "--yes"), ("send", "--expect"), ("watch", "taker")]:
             self.assertIn(part, self.tool(*command.split(), "--help")[0])
 
@@ -144,7 +166,7 @@ class CommandLine(ToolCase):
                                 ("errors list --service s --url memory://", "one process"),
                                 ("errors list --service s --url amqp://a:b/c@127.0.0.1",
                                  "expected amqp://user:password@host:port/vhost, with a port from 1 to 65535"),
-                                ("errors list --service s --url amqp://127.0.0.1?a=b", "no ?query; write"),
+                                ("errors list --service s --url amqp://127.0.0.1?a=b", '"a" is unknown'),
                                 ("errors list --service s --url amqp://127.0.0.1,127.0.0.2", "with no spaces\n"),
                                 ("errors list --service s --key-file k", "--key-file needs --cert-file"),
                                 ("errors list --service s --ca-file c", "--cert-file need an amqps://"),
