@@ -16,6 +16,14 @@ void encrypted() {
                     .tls = {.ca_file = "ca.pem", .certificate_file = "products.pem", .key_file = "products.key"}});
 }
 
+std::string read_secret(const std::string& name);
+
+void rotated() {
+  twolane::Bus bus({.url = "amqp://rabbit.example/shop", .service = "products", .credentials = [] {
+                      return twolane::Credentials{.user = "products", .password = read_secret("rabbitmq")};
+                    }});
+}
+
 struct ReserveProducts {
   static constexpr std::string_view topic = "products.reserve_products";
   std::string order_id;
@@ -28,7 +36,7 @@ void reserve(const ReserveProducts& command);
 void take_over(twolane::Bus& bus) {
   bus.subscribe_command<ReserveProducts>(
       reserve, twolane::on_error(twolane::generic_rejection),
-      twolane::Queue{.name = "DShop.Services.Products/products.reserve_products", .type = twolane::QueueType::classic});
+      twolane::Queue{.name = "dshop.services.products/products.reserve_products", .type = twolane::QueueType::classic});
 }
 
 }  // namespace connections

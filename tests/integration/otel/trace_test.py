@@ -80,6 +80,7 @@ class Tracing(unittest.TestCase):
             ("executing-handler", 1, True, "infrastructure", "retried"),
             ("executing-handler", 2, True, "infrastructure", "retried"),
             ("executing-handler", 3, True, "domain", "rejected")])
+        self.assertIn("traced", attempts[0]["exception"].pop("exception.stacktrace"))
         self.assertEqual(attempts[0]["exception"], {
             "exception.type": "twolane::InfrastructureError", "exception.message": "the database said \ufffd"})
         self.assertEqual(attempts[2]["twolane.code"], "out_of_stock")

@@ -25,6 +25,12 @@ struct Query {
 };
 TWOLANE_JSON(Query, fail)
 
+struct Loan {
+  static constexpr std::string_view topic = "metered.loan";
+  int amount = 0;
+};
+TWOLANE_JSON(Loan, amount)
+
 struct Busy : std::exception {};
 
 std::shared_ptr<twolane::Observer> log_to_spdlog() {
@@ -55,6 +61,13 @@ void subscribe(twolane::Bus& bus, std::counting_semaphore<>& gate) {
           .semi_transient<Busy>()
           .transient_retries({2, at_once})
           .semi_transient_retries({1, at_once}));
+  bus.subscribe_command<Loan>(
+      [&bus](const Loan& loan) {
+        if (loan.amount <= 100) return;
+        bus.send(Loan{1});
+        throw std::runtime_error("over the credit limit");
+      },
+      twolane::never_rejects, twolane::FailPolicy().transient_retries({2, std::chrono::milliseconds(50)}));
   bus.subscribe_command<Query>(
       [](const Query& query) {
         if (query.fail) throw twolane::InfrastructureError("down");

@@ -97,6 +97,13 @@ class Scraping(unittest.TestCase):
         self.assertEqual(self.rise("unheard_rejections_total"), 2)
         self.assertLess(max(len(sample.labels.get("code", "")) for sample in self.scrape()), 200)
 
+    def test_a_likely_business_rule_is_counted_by_its_place(self):
+        self.channel.basic_publish("metered", "metered.loan", '{"amount":500}')
+        self.await_equal(lambda: self.values("likely_business_rules_total", topic="metered.loan"), [1])
+        [sample] = [sample for sample in self.scrape() if "thrown_at" in sample.labels]
+        self.assertIn("metered", sample.labels["thrown_at"])
+        self.assertEqual(self.values("refusing_routes"), [0])
+
     def test_a_running_handler_is_in_flight_and_its_time_is_counted(self):
         self.send("hold")
         self.await_equal(lambda: self.values("messages_in_flight"), [1])

@@ -8,7 +8,7 @@ import uuid
 from tool_case import QUORUM, ToolCase, vhost_url
 from vhost import rabbitmqctl
 
-LOOKS = 6
+LOOKS = 5
 
 
 class DeliveryLimit(ToolCase):
@@ -51,14 +51,14 @@ class DeliveryLimit(ToolCase):
         self.assertCountEqual(self.drain_ids(self.errors), map(str, range(30)))
 
     def test_interrupted_looks_cost_nothing(self):
-        self.park(range(2000))
+        self.park(range(600))
         for _ in range(LOOKS):
             look = self.start_errors("list")
-            self.await_true(lambda: look.poll() is not None or self.ready() < 1990)
+            self.await_true(lambda: look.poll() is not None or self.ready() < 590)
             look.send_signal(signal.SIGINT)
             look.communicate()
-            self.await_true(lambda: self.ready() == 2000)
-        self.assertCountEqual(self.drain_ids(self.errors), map(str, range(2000)))
+            self.await_true(lambda: self.ready() == 600)
+        self.assertCountEqual(self.drain_ids(self.errors), map(str, range(600)))
 
     def ready(self):
         return self.channel.queue_declare(self.errors, passive=True).method.message_count

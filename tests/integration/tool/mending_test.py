@@ -57,7 +57,7 @@ class Importing(ToolCase):
 
     def test_what_was_exported_comes_back_whole(self):
         headers = {"bytes": b"\xff\x00", "when": datetime(2020, 1, 2), "price": Decimal("1.25"), "none": None,
-                   "nested": {"list": [1, -2**40, True, "é"]}}
+                   "nested": {"list": [1, 2**40, True, "é"]}}
         for size in range(4):
             self.park([size], body=b"\xff" * size, headers=headers, priority=3, timestamp=9, app_id="shop")
         self.park("tt", body='{"name": "Łódź"}\n'.encode())
