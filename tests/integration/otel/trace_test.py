@@ -84,6 +84,8 @@ class Tracing(unittest.TestCase):
         self.assertEqual(attempts[0]["exception"], {
             "exception.type": "twolane::InfrastructureError", "exception.message": "the database said \ufffd"})
         self.assertEqual(attempts[2]["twolane.code"], "out_of_stock")
+        for span in attempts:
+            self.assertRegex(span["twolane.thrown_at"], r"traced.cpp:\d+$")
 
     def test_a_success_has_the_messaging_attributes_and_hands_on_its_context(self):
         products = self.start("products")

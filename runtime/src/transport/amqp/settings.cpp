@@ -65,7 +65,7 @@ Endpoint parse_url(const std::string& url, bool for_programmer) {
   if (query.find('@') != std::string::npos || amqp_parse_url(text.data(), &parts) != AMQP_STATUS_OK ||
       parts.port == 0) {
     refuse(
-        "expected amqp://user:password@host:port/vhost?query, with a port from 1 to 65535 and any of "
+        "expected amqp://user:password@host:port/vhost, with a port from 1 to 65535 and any of "
         "@ : / # ? % [ ] in a user, password, vhost or query value percent-escaped");
   }
   // rabbitmq-c reads a trailing slash as a vhost with an empty name, which no broker has.
