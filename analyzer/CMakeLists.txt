@@ -34,7 +34,7 @@ add_library(twolane-analysis STATIC
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
   rules/checks/non_domain_throw.cpp rules/checks/unheard_rejection.cpp
   rules/checks/send_outside_context.cpp rules/checks/swallowed_failure.cpp
-  index/index.cpp index/linked_index.cpp index/overlay.cpp)
+  index/baseline.cpp index/index.cpp index/linked_index.cpp index/overlay.cpp)
 target_link_libraries(twolane-analysis PUBLIC twolane-llvm-headers)
 # Parsing Clang's headers is most of each file's compile time, so the files that include them are compiled in groups.
 option(TWOLANE_UNITY "Compile sources in groups" ON)
@@ -42,17 +42,20 @@ set_target_properties(twolane-analysis PROPERTIES UNITY_BUILD ${TWOLANE_UNITY} U
 set_source_files_properties(${expression_sources} PROPERTIES UNITY_GROUP expressions)
 set_source_files_properties(${function_sources} PROPERTIES UNITY_GROUP functions)
 
-# The checks, for the module and for twolane-clangd.
-add_library(twolane-checks STATIC tidy/checks.cpp tidy/context_fix.cpp tidy/fixes.cpp tidy/review.cpp)
-target_link_libraries(twolane-checks PUBLIC twolane-analysis)
-
-# Makes and refreshes the index.
-add_library(twolane-indexer STATIC indexer/database.cpp indexer/indexer.cpp indexer/parser.cpp)
-target_link_libraries(twolane-indexer PUBLIC twolane-analysis clang-cpp LLVM Threads::Threads)
+# Makes and refreshes the index, and analyses the whole of it.
+add_library(twolane-indexer STATIC
+  indexer/blind_spots.cpp indexer/configuration.cpp indexer/database.cpp indexer/indexer.cpp indexer/parser.cpp
+  indexer/whole_program.cpp)
+target_link_libraries(twolane-indexer PUBLIC twolane-analysis Threads::Threads)
 set_property(SOURCE indexer/database.cpp PROPERTY COMPILE_DEFINITIONS
   TWOLANE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
-add_library(twolane-tidy MODULE tidy/version_gate.cpp tidy/module.cpp)
+# The checks and their fixes, for all three programs.
+add_library(twolane-checks STATIC
+  tidy/checks.cpp tidy/context_fix.cpp tidy/fixes.cpp tidy/parsed_file.cpp tidy/unit_analysis.cpp)
+target_link_libraries(twolane-checks PUBLIC twolane-indexer)
+
+add_library(twolane-tidy MODULE tidy/version_gate.cpp tidy/module.cpp tidy/module_host.cpp tidy/shared_results.cpp)
 target_link_libraries(twolane-tidy PRIVATE twolane-checks ${CMAKE_DL_LIBS})
 # Lazy binding lets the module load far enough into the wrong LLVM to say so.
 target_link_options(twolane-tidy PRIVATE LINKER:-z,lazy LINKER:--exclude-libs,ALL)
@@ -60,10 +63,14 @@ set_target_properties(twolane-tidy PROPERTIES PREFIX "" OUTPUT_NAME twolane-tidy
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/twolane)
 
 add_executable(twolane-check
-  check/baseline.cpp check/command_line.cpp check/configuration.cpp check/json_report.cpp check/lane_report.cpp
-  check/main.cpp check/sarif_report.cpp check/text_report.cpp)
-# The archive by file: its target would add static copies of what clang-cpp holds.
-target_link_libraries(twolane-check PRIVATE $<TARGET_FILE:clangTidy> twolane-indexer)
+  check/command_line.cpp check/console.cpp check/diff.cpp check/json_report.cpp check/lane_report.cpp check/main.cpp
+  check/rewrite.cpp check/sarif_report.cpp check/selection.cpp check/source_text.cpp check/survey.cpp
+  check/targets.cpp check/text_report.cpp)
+target_link_libraries(twolane-check PRIVATE twolane-checks clang-cpp LLVM)
+# SARIF's help links lead to the checks' pages, which are installed with the program.
+file(RELATIVE_PATH manual_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DOCDIR})
+target_compile_definitions(twolane-check PRIVATE TWOLANE_MANUAL_FROM_BIN="${manual_from_bin}")
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT analyzer)
 set_target_properties(twolane-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH_USE_LINK_PATH ON)
 

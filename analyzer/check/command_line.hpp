@@ -4,13 +4,29 @@
 #include <string>
 
 #include "indexer/indexer.hpp"
+#include "tidy/fix_kind.hpp"
 
 namespace twolane::analyzer {
 
 enum class Format { text, json, sarif, mermaid };
 
+// A file or folder, or one line of a file.
+struct PlaceArgument {
+  std::string path;  // canonical
+  std::uint32_t line = 0;
+};
+
 struct CommandLine {
+  std::string directory;  // canonical; it holds compile_commands.json
   IndexRequest request;
+  // The targets that those of the request link, if the build system has said which they are.
+  std::optional<std::vector<std::string>> linked;
+  Configuration::Overrides configuration;
+  std::vector<PlaceArgument> places;
+  std::optional<std::string> diff;
+  std::optional<FixKind> fix;
+  std::optional<PlaceArgument> explain;
+  std::string dump;
   Format format = Format::text;
   bool lanes = false;
   bool index_only = false;
@@ -18,8 +34,6 @@ struct CommandLine {
   bool quiet = false;
   std::string baseline;
   std::string new_baseline;
-  std::string configuration;  // YAML
-  std::string checks;
 };
 
 // Nothing if the arguments make no sense, which it then has said. `--help` and `--version` end the process.

@@ -1,5 +1,5 @@
-#include "check/json_text.hpp"
 #include "check/reports.hpp"
+#include "model/json_text.hpp"
 
 namespace twolane::analyzer {
 namespace {
@@ -26,6 +26,7 @@ json::Value each(const std::vector<Item>& items, Convert convert) {
 json::Object describe_finding(const Finding& finding) {
   const auto describe = [](const Note& note) { return at(note.position, {{"message", json_text(note.text)}}); };
   return at(finding.position, {{"check", std::string(name_of(finding.check))},
+                               {"confidence", std::string(name_of(finding.confidence))},
                                {"message", json_text(finding.message)},
                                {"function", json_text(finding.function_name)},
                                {"notes", each(finding.notes, describe)}});
@@ -58,16 +59,23 @@ json::Object describe_failure(const ParseFailure& failure) {
   return json::Object{{"file", json_text(failure.file)}, {"errors", each(failure.errors, json_text)}};
 }
 
+json::Object describe_blind_spot(const BlindSpot& spot) {
+  return json::Object{
+      {"kind", std::string(name_of(spot.kind))}, {"message", json_text(spot.cause)}, {"allowed", spot.is_allowed}};
+}
+
 }  // namespace
 
 std::string json_report(const Report& report) {
   const Analysis& analysis = report.analysis;
   const auto describe_unseen = [](const UnseenCall& call) {
-    return at(call.position, {{"callee", json_text(call.callee)}});
+    return at(call.position, {{"callee", json_text(call.callee)}, {"lost", call.is_lost}});
   };
   json::Object top{{"version", format_version},
                    {"handlers", analysis.handlers},
                    {"findings", each(analysis.findings, describe_finding)},
+                   {"hidden", analysis.hidden.size()},
+                   {"blind_spots", each(report.blind_spots, describe_blind_spot)},
                    {"unseen", each(analysis.unseen, describe_unseen)},
                    {"unparsed", each(report.failures, describe_failure)}};
   if (!analysis.lanes.empty()) top["lanes"] = each(analysis.lanes, describe_lanes);

@@ -3,169 +3,35 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
-#include "check/baseline.hpp"
-#include "check/command_line.hpp"
-#include "check/configuration.hpp"
-#include "check/reports.hpp"
-#include "model/paths.hpp"
+#include "check/console.hpp"
+#include "check/rewrite.hpp"
+#include "check/selection.hpp"
+#include "check/survey.hpp"
+#include "index/baseline.hpp"
 
 namespace twolane::analyzer {
 namespace {
 
 enum ExitStatus { clean = 0, has_findings = 1, could_not_analyse = 2 };
 
-constexpr std::size_t most_examples = 5;
-
-void say(const std::string& text) { llvm::errs() << "twolane-check: " << printable(text) << "\n"; }
-
 ExitStatus fail(const std::string& text) {
   say("error: " + text);
   return could_not_analyse;
 }
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+// Returns whether it could.
+bool print(const std::string& text) {
+  llvm::outs() << text;
+  llvm::outs().flush();
+  const std::error_code error = llvm::outs().error();
+  llvm::outs().clear_error();
+  if (error) fail("cannot write the report: " + error.message());
+  return !error;
 }
 
-IndexUpdate update_with_progress(const CommandLine& line, IndexRequest request) {
-  const bool shows_progress = !line.quiet && llvm::errs().is_displayed();
-  if (shows_progress) {
-    request.on_progress = [](std::size_t number, std::size_t total, const std::string& file) {
-      llvm::errs() << "\r\x1b[K[" << number << "/" << total << "] " << printable(file.substr(file.rfind('/') + 1, 60));
-    };
-  }
-  IndexUpdate update = update_index(request);
-  if (shows_progress && update.parsed > 0) llvm::errs() << "\r\x1b[K";
-  return update;
-}
-
-// Code scanning wants paths relative to the repository; people, to where they stand. Of nested repositories, the
-// project's is the innermost that holds the most sources, and the others are its submodules.
-std::string root_for(const CommandLine& line, const IndexUpdate& update) {
-  std::string root = canonical_path(".");
-  if (line.format != Format::sarif) return root;
-  const std::string& build = line.request.directory;
-  const bool builds_in_source = stamp_of(build + "/.git") != 0;
-  std::map<std::string, std::size_t> sources;
-  const auto count = [&](const std::string& file) {
-    if (!builds_in_source && file.starts_with(build + "/")) return;
-    for (std::string above = parent_directory(file); above.size() > 1; above = parent_directory(above))
-      ++sources[above];
-  };
-  for (const IndexEntry& entry : update.index->entries)
-    count(entry.unit.file);
-  std::ranges::for_each(update.index->missing, count);
-  if (sources.empty()) count(build);
-  std::size_t most = 0;
-  for (const auto& [directory, held] : sources) {
-    if (held < most || stamp_of(directory + "/.git") == 0) continue;
-    most = held;
-    root = directory;
-  }
-  return root;
-}
-
-Workspace workspace_of(const CommandLine& line, const IndexUpdate& update) {
-  std::vector<Member> members;
-  members.reserve(update.selected.size());
-  for (const IndexEntry* entry : update.selected)
-    members.push_back({{update.index, &entry->unit}, entry->object_directory});
-  const bool is_partial = !update.index->missing.empty() || members.size() != update.index->entries.size();
-  return {std::move(members),
-          {is_partial, std::nullopt, exclusion_test(line.request.excludes, line.request.directory)}};
-}
-
-// Directories can have different options. A finding is judged by those of its own file, as it is in clang-tidy.
-Analysis analyse_as_configured(const Workspace& workspace, Configuration& configuration, LaneMap lane_map) {
-  std::vector<Options> variants;
-  for (const Member& member : workspace.members()) {
-    const Options& options = configuration.for_file(member.unit->file);
-    if (std::ranges::count(variants, options) == 0) variants.push_back(options);
-  }
-  if (variants.size() == 1) return analyse(workspace, variants.front(), lane_map);
-
-  Analysis all;
-  std::set<std::tuple<Position, std::string, std::string>> seen;
-  for (const Options& options : variants) {
-    Analysis part = analyse(workspace, options, lane_map);
-    const auto takes = [&](const Position& position, const std::string& kind, const std::string& text) {
-      const Options& own = configuration.for_file(position.file);
-      return (own == options || std::ranges::count(variants, own) == 0) && seen.emplace(position, kind, text).second;
-    };
-    for (Finding& finding : part.findings) {
-      if (takes(finding.position, "", finding.message)) all.findings.push_back(std::move(finding));
-    }
-    for (Lanes& row : part.lanes) {
-      if (takes(row.position, row.program, row.name)) all.lanes.push_back(std::move(row));
-    }
-    if (part.handlers < all.handlers) continue;
-    all.handlers = part.handlers;
-    all.unseen = std::move(part.unseen);
-    all.twins = std::move(part.twins);
-  }
-  std::ranges::sort(all.findings, {}, &Finding::order);
-  return all;
-}
-
-// Listeners are in other programs, so this one check must see the targets that were not asked for.
-void add_unheard_rejections(const CommandLine& line, const IndexUpdate& update, Configuration& configuration,
-                            std::vector<Finding>& findings) {
-  const auto asks_for_it = [&](const IndexEntry* entry) {
-    const Options& options = configuration.for_file(entry->unit.file);
-    return options.report_unheard && options.is_on(Check::unheard_rejection);
-  };
-  if (std::ranges::none_of(update.selected, asks_for_it)) return;
-  IndexRequest request = line.request;
-  request.targets.clear();
-  const IndexUpdate all = update.failures.empty() ? update_with_progress(line, request) : update;
-  if (!all.error.empty() || !all.failures.empty()) {
-    say("warning: twolane-unheard-rejection needs every file, and did not run: " +
-        (all.error.empty() ? all.failures.front().file + " does not parse" : all.error));
-    return;
-  }
-  std::set<std::pair<std::string, Id>> selected;
-  for (const IndexEntry* entry : update.selected) {
-    for (const auto& function : entry->unit.functions) {
-      if (function->subscriptions.empty()) continue;
-      for (const std::string& file : entry->unit.files)
-        selected.emplace(file, function->id);
-    }
-  }
-  for (Finding& finding : analyse_as_configured(workspace_of(line, all), configuration, LaneMap::skip).findings) {
-    if (finding.check == Check::unheard_rejection && selected.contains({finding.position.file, finding.function})) {
-      findings.push_back(std::move(finding));
-    }
-  }
-  std::ranges::sort(findings, {}, &Finding::order);
-}
-
-void tell_limits(const Report& report) {
-  const Analysis& analysis = report.analysis;
-  for (const Twins& twins : analysis.twins) {
-    std::string places;
-    for (const Position& position : twins.positions)
-      places += (places.empty() ? "" : " and ") + report.where(position);
-    say("warning: '" + twins.function + "' is defined at " + places + ", and nothing tells which belongs to " +
-        twins.program + "; all are followed, so --exclude the others");
-  }
-  for (std::size_t i = 0; i < std::min(analysis.unseen.size(), most_examples); ++i) {
-    const UnseenCall& call = analysis.unseen[i];
-    say("note: " + report.where(call.position) + ": the code behind " +
-        (call.callee.empty() ? "this handler" : "'" + call.callee + "'") + " is in none of the analysed files");
-  }
-  if (analysis.unseen.size() > most_examples) {
-    say("note: and " + counted(analysis.unseen.size() - most_examples, "more call") + "; --lanes lists them");
-  }
-  if (analysis.handlers == 0 && report.failures.empty()) {
-    say("warning: no handlers were found, so nothing was checked; for code that does not use the twolane runtime, "
-        "name them in the Handlers option or mark them [[clang::annotate(\"twolane::handler\")]]");
-  }
-}
-
-std::string render(const CommandLine& line, const Report& report, Sources& sources) {
+std::string render(const CommandLine& line, const Report& report) {
+  Sources sources;
   switch (line.format) {
     case Format::json:
       return json_report(report);
@@ -180,71 +46,158 @@ std::string render(const CommandLine& line, const Report& report, Sources& sourc
   return line.lanes ? lane_table(report) : text_report(report, sources, in_colour);
 }
 
-ExitStatus report_on(const CommandLine& line, const IndexUpdate& update, Configuration& configuration,
-                     std::string summary) {
-  const Workspace workspace = workspace_of(line, update);
-  Report report{analyse_as_configured(workspace, configuration, line.lanes ? LaneMap::build : LaneMap::skip),
-                update.failures, root_for(line, update)};
-  std::vector<Finding>& findings = report.analysis.findings;
-  if (workspace.extent().is_partial) add_unheard_rejections(line, update, configuration, findings);
-  if (!configuration.errors().empty()) return fail(configuration.errors().front());
-  Sources sources;
-  std::erase_if(findings, [&](const Finding& finding) { return sources.silences(finding); });
-  summary += ", " + counted(report.analysis.handlers, "handler") + ", ";
+class Run {
+ public:
+  explicit Run(const CommandLine& line) : line_(line), configuration_(line.configuration), selection_(line) {}
 
-  if (!line.new_baseline.empty()) {
-    if (!update.failures.empty()) return fail("no baseline is written while files do not parse");
-    if (const std::string error = write_baseline(line.new_baseline, findings); !error.empty()) {
-      return fail("cannot write " + line.new_baseline + ": " + error);
+  ExitStatus run() {
+    if (!selection_.error().empty()) return fail(selection_.error());
+    if (!line_.baseline.empty()) baseline_.emplace(line_.baseline);
+    if (baseline_ && !baseline_->error().empty()) return fail(baseline_->error());
+    database_ = load_database(line_.directory);
+    Survey survey(line_, database_, configuration_);
+    const IndexUpdate& update = survey.update();
+    if (!update.error.empty()) return fail(update.error);
+    tell_failures(update.failures, configuration_);
+    summary_ = counted(update.selected.size() + update.failures.size(), "file") + " (" + std::to_string(update.parsed) +
+               " parsed)";
+    if (!update.index->left_out.empty()) summary_ += ", " + std::to_string(update.index->left_out.size()) + " left out";
+
+    if (line_.index_only) return end_indexing(update);
+    if (line_.explain) return explain_throw(survey, *line_.explain);
+    if (!line_.dump.empty()) return dump(update);
+    Report report = survey.report();
+    if (!configuration_.errors().empty()) return fail(configuration_.errors().front());
+    llvm::append_range(report.blind_spots, selection_.blind_spots(update, configuration_));
+    summary_ += ", " + counted(report.analysis.handlers, "handler") + ", ";
+    if (!line_.new_baseline.empty()) return accept(std::move(report));
+
+    const std::vector<Finding> all = report.analysis.findings;
+    const std::string left_aside = narrow(report.analysis, is_partial(update));
+    if (line_.fix && !fix(*line_.fix, update, all, report)) return could_not_analyse;
+    summary_ += counted(report.analysis.findings.size(), baseline_ ? "new finding" : "finding") + left_aside;
+    return end(report);
+  }
+
+ private:
+  ExitStatus end_indexing(const IndexUpdate& update) {
+    const auto is_allowed = [&](const ParseFailure& failure) {
+      return configuration_.for_file(failure.file).allows(Blindness::unparsed_files);
+    };
+    if (!std::ranges::all_of(update.failures, is_allowed) || !update.save_error.empty()) return could_not_analyse;
+    if (!line_.quiet) say(summary_);
+    return clean;
+  }
+
+  ExitStatus explain_throw(const Survey& survey, const PlaceArgument& place) {
+    const Options& options = options_that_judge(place.path, survey.update(), configuration_);
+    if (!configuration_.errors().empty()) return fail(configuration_.errors().front());
+    const auto explanations = explain(workspace_of(survey.update()), options, place.path, place.line);
+    if (explanations.empty()) {
+      return fail("the analysed code has no throw at " + place.path + ":" + std::to_string(place.line));
     }
-    summary += counted(findings.size(), "finding") + " written to " + line.new_baseline;
-    findings.clear();
-  } else if (!line.baseline.empty()) {
-    const BaselineMatch match = remove_known(line.baseline, findings);
-    if (!match.error.empty()) return fail(match.error);
-    summary += counted(findings.size(), "new finding") + ", " + std::to_string(match.known) + " in the baseline";
-    if (match.gone > 0 && !workspace.extent().is_partial)
-      summary += ", " + std::to_string(match.gone) + " gone from it";
-  } else {
-    summary += counted(findings.size(), "finding");
+    Sources sources;
+    return print(explanation_report(survey.blank_report(), explanations, sources)) ? clean : could_not_analyse;
   }
 
-  llvm::outs() << render(line, report, sources);
-  llvm::outs().flush();
-  if (const std::error_code error = llvm::outs().error()) {
-    llvm::outs().clear_error();
-    return fail("cannot write the report: " + error.message());
-  }
-  tell_limits(report);
-  if (!update.failures.empty()) {
-    return fail(counted(update.failures.size(), "file") + " could not be analysed, so the report is incomplete");
-  }
-  if (!line.quiet) say(summary);
-  return findings.empty() || line.lanes || line.exit_zero ? clean : has_findings;
-}
-
-ExitStatus run(const CommandLine& line) {
-  Configuration configuration(line.configuration, line.checks);
-  if (!configuration.errors().empty()) return fail(configuration.errors().front());
-
-  const IndexUpdate update = update_with_progress(line, line.request);
-  if (!update.error.empty()) return fail(update.error);
-  const std::string index = index_path(line.request.directory);
-  if (!update.discarded.empty()) say("note: " + index + " " + update.discarded + ", so it was made afresh");
-  if (!update.save_error.empty()) say("warning: cannot write " + index + ": " + update.save_error);
-  for (const ParseFailure& failure : update.failures) {
-    say("error: " + failure.file + " does not parse");
-    for (const std::string& error : failure.errors)
-      llvm::errs() << "  " << printable(error) << "\n";
+  ExitStatus dump(const IndexUpdate& update) const {
+    std::vector<std::string> errors;
+    const NameList names(line_.dump, errors);
+    if (!errors.empty()) return fail(errors.front());
+    std::string text;
+    for (const std::string& line : dump_summaries(workspace_of(update), names))
+      text += printable(line) + "\n";
+    if (text.empty()) return fail("'" + line_.dump + "' matches no function");
+    return print(text) ? clean : could_not_analyse;
   }
 
-  const std::size_t files = update.selected.size() + update.failures.size();
-  const std::string summary = counted(files, "file") + " (" + std::to_string(update.parsed) + " parsed)";
-  if (!line.index_only) return report_on(line, update, configuration, summary);
-  if (!update.failures.empty() || !update.save_error.empty()) return could_not_analyse;
-  if (!line.quiet) say(summary);
-  return clean;
-}
+  ExitStatus accept(Report report) {
+    if (!report.is_complete()) {
+      tell_limits(report, line_.quiet);
+      return fail("no baseline is written from a run that could not look at everything");
+    }
+    if (const std::string error = write_baseline(line_.new_baseline, report.analysis.findings); !error.empty()) {
+      return fail("cannot write " + line_.new_baseline + ": " + error);
+    }
+    summary_ += counted(report.analysis.findings.size(), "finding") + " written to " + line_.new_baseline;
+    report.analysis.findings.clear();
+    return end(report);
+  }
+
+  // Takes out what the baseline lists and what was not asked for. Returns the summary's words on the rest.
+  std::string narrow(Analysis& analysis, bool is_partial) {
+    std::string words;
+    if (baseline_) {
+      words += ", " + std::to_string(baseline_->remove_known(analysis.findings)) + " in the baseline";
+      // An entry whose finding is now only possible is not gone.
+      baseline_->remove_known(analysis.hidden);
+      const std::size_t gone = baseline_->unused_entries();
+      if (gone > 0 && !is_partial) words += ", " + std::to_string(gone) + " gone from it";
+    }
+    const auto is_elsewhere = [&](const Finding& finding) { return !selection_.holds(finding); };
+    std::erase_if(analysis.hidden, is_elsewhere);
+    if (const std::size_t elsewhere = std::erase_if(analysis.findings, is_elsewhere); elsewhere > 0) {
+      words += ", " + std::to_string(elsewhere) + " elsewhere";
+    }
+    if (!analysis.hidden.empty()) {
+      words += "; " + counted(analysis.hidden.size(), "possible finding") +
+               " hidden (set 'Confidence: possible' to see them)";
+    }
+    return words;
+  }
+
+  // Leaves in the report what could not be fixed, and what the fixes have caused. Returns whether it could.
+  bool fix(FixKind kind, const IndexUpdate& before, const std::vector<Finding>& all, Report& report) {
+    const Rewrite rewrite(report.analysis.findings, kind, before, *database_.tree);
+    summary_ += std::to_string(rewrite.fixed()) + " fixed, ";
+    if (rewrite.unfixable() > 0) {
+      say("note: " + counted(rewrite.unfixable(), "finding") +
+          " cannot have this fix, as in a macro's body, at a helper's or a library's call, or without twolane's "
+          "headers");
+    }
+    if (rewrite.fixed() == 0) return true;
+    const auto give_up = [&](const std::string& cause) {
+      const std::string error = rewrite.undo();
+      fail(cause + (error.empty() ? ", so no file is changed" : "; " + error));
+      return false;
+    };
+    if (const std::string error = rewrite.apply(); !error.empty()) return give_up(error);
+    Survey after(line_, database_, configuration_);
+    if (!after.update().error.empty()) return give_up(after.update().error);
+    if (after.update().failures.size() > before.failures.size()) {
+      tell_failures(after.update().failures, configuration_);
+      return give_up("the fixed code does not compile");
+    }
+
+    // Lines have moved, so the findings that were set aside are known by what a baseline knows them by.
+    const auto key_of = [](const Finding& one) {
+      return std::tuple(one.position.file, one.function_name, one.check, one.subject);
+    };
+    std::map<decltype(key_of(all.front())), int> set_aside;
+    for (const Finding& finding : all)
+      ++set_aside[key_of(finding)];
+    for (const Finding& finding : report.analysis.findings)
+      --set_aside[key_of(finding)];
+    report.analysis.findings = after.report().analysis.findings;
+    std::erase_if(report.analysis.findings, [&](const Finding& finding) { return set_aside[key_of(finding)]-- > 0; });
+    return true;
+  }
+
+  ExitStatus end(const Report& report) const {
+    if (!print(render(line_, report))) return could_not_analyse;
+    tell_limits(report, line_.quiet);
+    if (!line_.quiet) say(summary_);
+    if (!report.is_complete()) return could_not_analyse;
+    return report.analysis.findings.empty() || line_.lanes || line_.exit_zero ? clean : has_findings;
+  }
+
+  const CommandLine& line_;
+  Configuration configuration_;
+  Selection selection_;
+  std::optional<Baseline> baseline_;
+  Database database_;
+  std::string summary_;
+};
 
 }  // namespace
 }  // namespace twolane::analyzer
@@ -252,5 +205,5 @@ ExitStatus run(const CommandLine& line) {
 int main(int argc, char** argv) {
   using namespace twolane::analyzer;
   const std::optional<CommandLine> line = read_command_line(argc, argv);
-  return line ? run(*line) : could_not_analyse;
+  return line ? Run(*line).run() : could_not_analyse;
 }

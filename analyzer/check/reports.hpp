@@ -1,6 +1,7 @@
 #pragma once
 
-#include "indexer/indexer.hpp"
+#include "indexer/blind_spots.hpp"
+#include "rules/explain.hpp"
 #include "rules/sources.hpp"
 
 namespace twolane::analyzer {
@@ -8,13 +9,17 @@ namespace twolane::analyzer {
 struct Report {
   Analysis analysis;
   std::vector<ParseFailure> failures;
-  std::string root;  // paths below it are shown relative to it
+  std::vector<BlindSpot> blind_spots;
+  std::string root;    // paths below it are shown relative to it
+  std::string manual;  // the folder that holds the checks' pages
 
+  bool is_complete() const;
   std::string where(const Position& position) const;
 };
 
 // As a compiler would print them.
 std::string text_report(const Report& report, Sources& sources, bool in_colour);
+std::string explanation_report(const Report& report, const std::vector<Explanation>& explanations, Sources& sources);
 std::string json_report(const Report& report);
 std::string sarif_report(const Report& report, Sources& sources);
 

@@ -1,7 +1,8 @@
 #include <llvm/ADT/StringExtras.h>
 
-#include "check/json_text.hpp"
 #include "check/reports.hpp"
+#include "check/source_text.hpp"
+#include "model/json_text.hpp"
 #include "model/paths.hpp"
 
 namespace twolane::analyzer {
@@ -67,15 +68,18 @@ class SarifWriter {
   }
 
  private:
-  static json::Object driver() {
+  json::Object driver() const {
     json::Array rules;
     for (const Check check : all_checks) {
       const char* description = descriptions.at(static_cast<std::size_t>(check));
-      rules.emplace_back(json::Object{{"id", std::string(name_of(check))},
-                                      {"shortDescription", message(description)},
-                                      {"fullDescription", message(description)},
-                                      {"help", message(description)},
-                                      {"defaultConfiguration", json::Object{{"level", "warning"}}}});
+      const std::string page(name_of(check).substr(std::string_view("twolane-").size()));
+      rules.emplace_back(
+          json::Object{{"id", std::string(name_of(check))},
+                       {"shortDescription", message(description)},
+                       {"fullDescription", message(description)},
+                       {"help", message(description)},
+                       {"helpUri", "file://" + percent_encoded(report_.manual + "/checks/" + page + ".md")},
+                       {"defaultConfiguration", json::Object{{"level", "warning"}}}});
     }
     return json::Object{{"name", "twolane-check"}, {"semanticVersion", TWOLANE_VERSION}, {"rules", std::move(rules)}};
   }
@@ -89,11 +93,12 @@ class SarifWriter {
                        {"message", message("the file does not parse: " + llvm::join(failure.errors, "; "))},
                        {"locations", one(json::Object{{"physicalLocation", json::Object(file)}})}});
     }
-    if (report_.analysis.handlers == 0 && report_.failures.empty()) {
+    for (const BlindSpot& spot : report_.blind_spots) {
+      if (spot.kind == Blindness::unparsed_files) continue;
       notifications.emplace_back(
-          json::Object{{"level", "warning"}, {"message", message("no handlers were found, so nothing was checked")}});
+          json::Object{{"level", spot.is_allowed ? "warning" : "error"}, {"message", message(spot.cause)}});
     }
-    return json::Object{{"executionSuccessful", report_.failures.empty()},
+    return json::Object{{"executionSuccessful", report_.is_complete()},
                         {"toolExecutionNotifications", std::move(notifications)}};
   }
 
@@ -103,10 +108,19 @@ class SarifWriter {
     return json::Object{{"uri", percent_encoded(relative)}, {"uriBaseId", root_id}};
   }
 
-  json::Object location(const Position& position, std::string_view text = {}) {
+  const SourceText& text_of(const std::string& file) { return texts_.try_emplace(file, file).first->second; }
+
+  std::int64_t column_of(const Position& position) {
     const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; };
-    const auto column = llvm::count_if(sources_.line(position).substr(0, position.column - 1), starts_character) + 1;
-    json::Object region{{"startLine", position.line}, {"startColumn", column}};
+    return llvm::count_if(sources_.line(position).substr(0, position.column - 1), starts_character) + 1;
+  }
+
+  json::Object location(const Position& position, std::string_view text = {}) {
+    const Position end = text_of(position.file).end_of_expression(position);
+    json::Object region{{"startLine", position.line},
+                        {"startColumn", column_of(position)},
+                        {"endLine", end.line},
+                        {"endColumn", column_of(end)}};
     json::Object physical{{"artifactLocation", artifact(position.file)}, {"region", std::move(region)}};
     json::Object result{{"physicalLocation", std::move(physical)}};
     if (!text.empty()) result["message"] = message(text);
@@ -135,19 +149,25 @@ class SarifWriter {
     const Id identity =
         id_of(shortened(finding.position.file, report_.root) + "\n" + finding.function_name + "\n" + finding.subject);
     const std::string fingerprint = llvm::utohexstr(identity, true) + ":" + std::to_string(++occurrences_[identity]);
+    json::Object fingerprints{{"twolane/v1", fingerprint}};
+    if (std::string hash = text_of(finding.position.file).line_hash(finding.position.line); !hash.empty()) {
+      fingerprints["primaryLocationLineHash"] = std::move(hash);
+    }
     json::Object flow{{"threadFlows", one(json::Object{{"locations", std::move(steps)}})}};
     return json::Object{{"ruleId", std::string(name_of(finding.check))},
                         {"ruleIndex", static_cast<int>(finding.check)},
-                        {"level", "warning"},
-                        {"message", message(finding.message)},
+                        {"level", finding.confidence == Confidence::likely ? "warning" : "note"},
+                        {"properties", json::Object{{"confidence", std::string(name_of(finding.confidence))}}},
+                        {"message", message(finding.headline())},
                         {"locations", one(location(finding.position))},
                         {"relatedLocations", std::move(related)},
                         {"codeFlows", one(std::move(flow))},
-                        {"partialFingerprints", json::Object{{"twolane/v1", fingerprint}}}};
+                        {"partialFingerprints", std::move(fingerprints)}};
   }
 
   const Report& report_;
   Sources& sources_;
+  std::map<std::string, SourceText> texts_;
   std::unordered_map<Id, int> occurrences_;
 };
 

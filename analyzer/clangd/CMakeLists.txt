@@ -6,13 +6,13 @@ foreach(archive IN ITEMS clangdMain clangDaemon clangDaemonTweaks clangdSupport)
 endforeach()
 
 add_executable(twolane-clangd
-  connection.cpp editor.cpp index_watch.cpp main.cpp presentation.cpp preamble.cpp tidy_setup.cpp)
+  connection.cpp editor.cpp index_keeper.cpp main.cpp open_files.cpp presentation.cpp preamble.cpp tidy_setup.cpp)
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
   TWOLANE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # Two archives go by file: the target clangdMain would bring gRPC, and clangDaemonTweaks static copies of what
 # clang-cpp holds. Nothing names a tweak, since each registers itself.
-target_link_libraries(twolane-clangd PRIVATE twolane-checks twolane-indexer $<TARGET_FILE:clangdMain>
+target_link_libraries(twolane-clangd PRIVATE twolane-checks $<TARGET_FILE:clangdMain>
   -Wl,--whole-archive $<TARGET_FILE:clangDaemonTweaks> -Wl,--no-whole-archive
   clangDaemon clangdSupport clangTidy clangTidyUtils clang-cpp LLVM)
 

@@ -62,6 +62,50 @@ void Connection::rebuild(const std::string& file) {
   }
 }
 
+void Connection::show_progress(std::size_t done, std::size_t total) {
+  const std::scoped_lock lock(outgoing_);
+  if (!server_) return;
+  progress_.done = done;
+  progress_.total = total;
+  if (progress_.state == Progress::State::shown) send_progress("report");
+  if (progress_.state != Progress::State::none) return;
+  progress_.state = Progress::State::requested;
+  progress_.token = "twolane-index-" + std::to_string(++progress_.tokens);
+  editor_->call("window/workDoneProgress/create", json::Object{{"token", progress_.token}}, progress_.token);
+}
+
+void Connection::end_progress() {
+  const std::scoped_lock lock(outgoing_);
+  progress_.total = 0;
+  if (server_ && progress_.state == Progress::State::shown) send_progress("end");
+}
+
+void Connection::send_progress(llvm::StringRef kind) {
+  json::Object value{{"kind", kind}};
+  if (kind == "begin") value["title"] = "twolane: indexing";
+  if (progress_.total != 0) {
+    value["message"] = std::to_string(progress_.done) + "/" + std::to_string(progress_.total);
+    value["percentage"] = 100 * progress_.done / progress_.total;
+  }
+  editor_->notify("$/progress", json::Object{{"token", progress_.token}, {"value", std::move(value)}});
+  progress_.state = kind == "end" ? Progress::State::none : Progress::State::shown;
+}
+
+// clangd numbers its own requests, so a reply whose id is text is to ours.
+bool Connection::take_progress_reply(const json::Value& id, llvm::Expected<json::Value>& result) {
+  const std::scoped_lock lock(outgoing_);
+  if (progress_.state != Progress::State::requested || id.getAsString() != llvm::StringRef(progress_.token))
+    return false;
+  if (!result) {
+    llvm::consumeError(result.takeError());
+    progress_.state = Progress::State::unsupported;
+    return true;
+  }
+  send_progress("begin");
+  if (progress_.total == 0) send_progress("end");
+  return true;
+}
+
 void Connection::notify(llvm::StringRef method, json::Value params) {
   if (method == "textDocument/publishDiagnostics") drop_dead_links(params);
   const std::scoped_lock lock(outgoing_);
@@ -99,7 +143,7 @@ void Connection::follow(llvm::StringRef method, const json::Object& document) {
     const json::Value* version = document.get("version");
     open->second.version = version ? *version : nullptr;
   } else if (method == "textDocument/didSave") {
-    listener_.saved(open->second.file);
+    listener_.saved();
   } else if (method == "textDocument/didClose") {
     listener_.closed(open->second.file);
     documents_.erase(open);
@@ -118,12 +162,18 @@ bool Connection::onCall(llvm::StringRef method, json::Value params, json::Value 
   if (const auto directory = options ? options->getString("compilationDatabasePath") : std::nullopt) {
     listener_.database_named(canonical_path(directory->str()));
   }
+  const json::Object* capabilities = method == "initialize" ? member(params, "capabilities") : nullptr;
+  const json::Object* window = capabilities ? capabilities->getObject("window") : nullptr;
+  if (window && window->getBoolean("workDoneProgress").value_or(false)) {
+    const std::scoped_lock again(outgoing_);
+    progress_.state = Progress::State::none;
+  }
   return server_->onCall(method, std::move(params), std::move(id));
 }
 
 bool Connection::onReply(json::Value id, llvm::Expected<json::Value> result) {
   const std::scoped_lock lock(incoming_);
-  return server_->onReply(std::move(id), std::move(result));
+  return take_progress_reply(id, result) || server_->onReply(std::move(id), std::move(result));
 }
 
 }  // namespace twolane::analyzer

@@ -15,7 +15,7 @@ class Connection final : public clang::clangd::Transport, clang::clangd::Transpo
   using Server = Transport::MessageHandler;
   struct Listener {
     std::function<void(const std::string& directory)> database_named;
-    std::function<void(const std::string& file)> saved;
+    std::function<void()> saved;
     std::function<void(const std::string& file)> closed;
   };
   enum class Audience { log, user };
@@ -24,9 +24,11 @@ class Connection final : public clang::clangd::Transport, clang::clangd::Transpo
 
   void attach(Transport& editor) { editor_ = &editor; }
 
-  // Both do nothing while clangd is not serving.
+  // These do nothing while clangd is not serving.
   void tell(Audience audience, const std::string& text);
   void rebuild(const std::string& file);
+  void show_progress(std::size_t done, std::size_t total);
+  void end_progress();
 
   void notify(llvm::StringRef method, llvm::json::Value params) override;
   void call(llvm::StringRef method, llvm::json::Value params, llvm::json::Value id) override;
@@ -39,11 +41,23 @@ class Connection final : public clang::clangd::Transport, clang::clangd::Transpo
     llvm::json::Value version = nullptr;
   };
 
+  // The editor must agree to a token before any progress is sent under it.
+  struct Progress {
+    enum class State { unsupported, none, requested, shown };
+    State state = State::unsupported;
+    std::string token;
+    int tokens = 0;
+    std::size_t done = 0;
+    std::size_t total = 0;  // 0 once the work has ended
+  };
+
   bool onNotify(llvm::StringRef method, llvm::json::Value params) override;
   bool onCall(llvm::StringRef method, llvm::json::Value params, llvm::json::Value id) override;
   bool onReply(llvm::json::Value id, llvm::Expected<llvm::json::Value> result) override;
 
   void serve(Server* server);
+  void send_progress(llvm::StringRef kind);
+  bool take_progress_reply(const llvm::json::Value& id, llvm::Expected<llvm::json::Value>& result);
   void follow(llvm::StringRef method, const llvm::json::Object& document);
 
   Listener listener_;
@@ -52,6 +66,7 @@ class Connection final : public clang::clangd::Transport, clang::clangd::Transpo
   std::mutex incoming_;
   std::mutex outgoing_;
   Server* server_ = nullptr;                   // written under both
+  Progress progress_;                          // under `outgoing_`
   std::map<std::string, Document> documents_;  // by URI; under `incoming_`
 };
 

@@ -7,8 +7,8 @@
 #include "clangd/preamble.hpp"
 #include "clangd/presentation.hpp"
 #include "clangd/quiet_errors.hpp"
-#include "model/paths.hpp"
-#include "tidy/review.hpp"
+#include "rules/sources.hpp"
+#include "tidy/unit_analysis.hpp"
 
 #include <clang/AST/ASTContext.h>
 
@@ -25,69 +25,68 @@ Editor::Editor()
                          const std::scoped_lock lock(mutex_);
                          initialized_directory_ = directory;
                        },
-                   .saved =
-                       [this](const std::string& file) {
-                         watch_.saved(file);
-                         const std::scoped_lock lock(mutex_);
-                         has_saved_ = true;
-                       },
-                   .closed = [this](const std::string& file) { watch_.forget(file); }}),
-      watch_(*host_, [this](const std::string& file) { connection_.rebuild(file); }) {
-  host_->stale_units = StaleUnits::keep;
-  host_->index_directories = [this](const std::string& /*file*/) { return named_directories(); };
-  host_->notify = [this](const std::string& text) { notify(text); };
-  host_->find = [this](Review& review, clang::ASTContext& context) { return find(review, context); };
-}
+                   .saved = [this] { keeper_.saved(); },
+                   .closed = [this](const std::string& file) { open_files_.forget(file); }}),
+      keeper_(databases_,
+              {.parsing = [this](std::size_t number, std::size_t total,
+                                 const std::string& /*file*/) { connection_.show_progress(number - 1, total); },
+               .done = [this] { connection_.end_progress(); },
+               .notify = [this](const Notice& notice) { notify(notice); }}),
+      open_files_({.outdated = [this](const std::string& file) { connection_.rebuild(file); },
+                   .notify = [this](const Notice& notice) { notify(notice); }}) {}
 
 clang::clangd::Transport& Editor::connect(clang::clangd::Transport& transport) {
   connection_.attach(transport);
-  std::thread([this] { watch_.run(); }).detach();
+  std::thread([this] { keeper_.run(); }).detach();
+  std::thread([this] { open_files_.run(); }).detach();
   return connection_;
 }
 
-std::vector<Finding> Editor::find(Review& review, clang::ASTContext& context) {
-  // clangd drops the checks' own report of these, which has no location.
-  for (const std::string& error : review.option_errors())
-    notify(error);
-  if (preamble_has_errors(context)) return {};
+Host::Outcome Editor::check(UnitAnalysis& unit) {
+  // clangd would drop them as errors of the checks, which have no location.
+  for (const std::string& error : unit.option_errors())
+    notify({Notice::Kind::bad_setting, error});
+  const std::string file = unit.file();
+  const Project project = project_of(file, unit.working_directory());
+  if (!project.directory.empty()) keeper_.keep(project.directory);
+  if (preamble_has_errors(unit.context())) return {};
 
   // While a changed header waits for its new preamble, reading its text is an error, which is not the user's.
-  const QuietErrors errors(context.getDiagnostics());
-  std::optional<Subject> subject = review.summarise();
-  if (!subject || errors.has_any()) return {};
-  const std::string file = subject->unit->file;
-  std::vector<Finding> findings = shown_in(file, watch_.review(std::move(*subject)));
+  const QuietErrors errors(unit.context().getDiagnostics());
+  std::optional<ParsedFile> parsed = unit.summarise(*project.tree);
+  if (!parsed || errors.has_any()) return {};
+  parsed->directory = project.directory;
+  std::vector<Finding> findings = shown_in(file, open_files_.check(std::move(*parsed)));
   // Reporting reads the text at each position, so it is read here first.
   for (const Finding& finding : findings) {
     for (const Note& note : finding.notes)
-      review.locate(note.position);
+      unit.locate(note.position);
   }
-  return findings;
+  return {std::move(findings), {}};
 }
 
-std::vector<std::string> Editor::named_directories() {
+Editor::Project Editor::project_of(const std::string& file, const std::string& working_directory) {
+  std::vector<std::string> directories = usual_database_directories(file, working_directory);
+  if (std::string named = named_directory(); !named.empty()) directories.insert(directories.begin(), std::move(named));
+  if (const auto database = databases_.serving(file, directories)) return {database->directory, database->tree};
+  return {"", std::make_shared<const SourceTree>("", std::vector{file})};
+}
+
+std::string Editor::named_directory() {
   const auto* flag =
       static_cast<llvm::cl::opt<std::string>*>(llvm::cl::getRegisteredOptions().lookup("compile-commands-dir"));
   const std::scoped_lock lock(mutex_);
-  const std::string& named = initialized_directory_.empty() && flag ? flag->getValue() : initialized_directory_;
-  if (named.empty()) return {};
-  return {parent_directory(canonical_path(database_path(named)))};
+  return initialized_directory_.empty() && flag ? flag->getValue() : initialized_directory_;
 }
 
-// Every review repeats its notices, and an editor that nags is turned off.
-void Editor::notify(const std::string& text) {
-  const llvm::StringRef notice = text;
-  const bool is_stale = notice.contains(" is stale: ");
-  // Any library header that go-to-definition opens is unknown to the index.
-  const bool is_routine = notice.contains(" does not know ");
+// Every edit repeats its notices, and an editor that nags is turned off. Those that many files cause are shown once.
+void Editor::notify(const Notice& notice) {
   std::unique_lock lock(mutex_);
-  if (!said_.insert(text).second) return;
-  bool is_shown = !is_routine;
-  if (notice.starts_with(unseen_code_notice)) is_shown = said_.emplace(unseen_code_notice).second;
-  // After each save the index is stale for a moment.
-  if (is_stale) is_shown = !has_saved_ && said_.emplace("stale").second;
+  if (!said_.insert(notice.text).second) return;
+  const bool is_shown = shown_kinds_.insert(notice.kind).second || notice.kind == Notice::Kind::bad_setting;
   lock.unlock();
-  connection_.tell(is_shown ? Connection::Audience::user : Connection::Audience::log, "twolane: " + printable(text));
+  connection_.tell(is_shown ? Connection::Audience::user : Connection::Audience::log,
+                   "twolane: " + printable(notice.text));
 }
 
 }  // namespace twolane::analyzer

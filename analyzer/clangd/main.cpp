@@ -10,8 +10,9 @@
 // The real one needs gRPC.
 std::unique_ptr<clang::clangd::SymbolIndex> clang::clangd::remote::getClient(llvm::StringRef address,
                                                                              llvm::StringRef /*project_root*/) {
-  twolane::analyzer::Editor::of_process().host()->notify("twolane-clangd has no remote index, so " + address.str() +
-                                                         " is not used");
+  twolane::analyzer::Editor::of_process().notify(
+      {twolane::analyzer::Notice::Kind::bad_setting,
+       "twolane-clangd has no remote index, so " + address.str() + " is not used"});
   return nullptr;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tidy/subject.hpp"
+#include "rules/analysis.hpp"
 
 namespace twolane::analyzer {
 

@@ -23,13 +23,22 @@ std::optional<bool> is_fast(llvm::StringRef check) {
 ClangTidyOptions options_for(OptionsProvider provider, llvm::StringRef file) {
   ClangTidyOptions options = clangd_options(provider, file);
   if (!provider) {
-    Editor::of_process().host()->notify("the checks are off, because clangd was started with --clang-tidy=false");
+    Editor::of_process().notify(
+        {Notice::Kind::bad_setting, "the checks are off, because clangd was started with --clang-tidy=false"});
     return options;
   }
   const std::string given = options.Checks.value_or("");
+  // clangd passes over a file that has a key of a newer clang-tidy, and our settings in it would be lost.
+  Configuration files;
+  const TidySettings& settings = files.settings_for(file.str());
+  for (const auto& [key, value] : settings.check_options) {
+    if (is_option(key)) options.CheckOptions.try_emplace(key, value.c_str());
+  }
+  for (const std::string& error : files.errors())
+    Editor::of_process().notify({Notice::Kind::bad_setting, error});
   std::string checks = given;
   for (const Check check : all_checks) {
-    checks += (is_left_on(check, given) ? "," : ",-") + std::string(name_of(check));
+    checks += (is_left_on(check, settings.checks + "," + given) ? "," : ",-") + std::string(name_of(check));
   }
   options.Checks = std::move(checks);
   return options;
@@ -40,7 +49,7 @@ namespace {
 class Module : public clang::tidy::ClangTidyModule {
  public:
   void addCheckFactories(clang::tidy::ClangTidyCheckFactories& factories) override {
-    register_checks(factories, Editor::of_process().host());
+    register_checks(factories, Editor::of_process());
   }
 };
 

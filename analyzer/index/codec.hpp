@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -58,9 +59,16 @@ class Encoder {
   std::unordered_map<const void*, std::size_t> by_address_;
 };
 
+// Changes values as they are read.
+struct Translation {
+  std::unordered_map<std::uint64_t, std::uint64_t> hashes;
+  std::function<void(std::string& text)> text;
+};
+
 class Decoder {
  public:
-  explicit Decoder(std::string_view bytes) : bytes_(bytes) {}
+  explicit Decoder(std::string_view bytes, const Translation* translation = nullptr)
+      : bytes_(bytes), translation_(translation) {}
 
   // Whether all that was read made sense, and nothing is left.
   bool is_done() const { return !failed_ && bytes_.empty(); }
@@ -68,7 +76,7 @@ class Decoder {
   template <class T>
   void read(T& value) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      value = static_cast<T>(number());
+      value = static_cast<T>(translated(number()));
     } else {
       std::apply([&](auto&... field) { (read(field), ...); }, T::fields(value));
     }
@@ -78,6 +86,7 @@ class Decoder {
     const std::size_t size = count();
     text = bytes_.substr(0, size);
     bytes_.remove_prefix(size);
+    if (translation_) translation_->text(text);
   }
 
   template <class T>
@@ -120,6 +129,12 @@ class Decoder {
     return fail();
   }
 
+  std::uint64_t translated(std::uint64_t value) const {
+    if (!translation_) return value;
+    const auto found = translation_->hashes.find(value);
+    return found == translation_->hashes.end() ? value : found->second;
+  }
+
   // Each item takes a byte at least, so a false count cannot ask for much memory.
   std::size_t count() {
     const std::uint64_t size = number();
@@ -133,8 +148,16 @@ class Decoder {
   }
 
   std::string_view bytes_;
+  const Translation* translation_;
   bool failed_ = false;
   std::vector<Shared> shared_;
 };
+
+template <class T>
+std::string encoded(const T& value) {
+  Encoder encoder;
+  encoder.write(value);
+  return std::move(encoder).take();
+}
 
 }  // namespace twolane::analyzer

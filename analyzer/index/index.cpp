@@ -26,30 +26,56 @@ std::string checksum_line(std::string_view payload) { return std::to_string(id_o
 std::string index_path(const std::string& directory) { return directory + "/twolane.index"; }
 std::string database_path(const std::string& directory) { return directory + "/compile_commands.json"; }
 
+std::string framed(const std::string& payload) { return first_line() + checksum_line(payload) + payload; }
+
+std::string unframe(std::string_view& bytes) {
+  if (!bytes.starts_with(magic)) return "is damaged, or is not an index";
+  if (!bytes.starts_with(first_line())) return "was written by another version of twolane";
+  const std::string_view rest = bytes.substr(first_line().size());
+  bytes = rest.substr(std::min(rest.find('\n'), rest.size() - 1) + 1);
+  return rest.starts_with(checksum_line(bytes)) ? "" : "is damaged";
+}
+
 LoadedIndex load_index(const std::string& directory) {
   const std::string path = index_path(directory);
   const std::optional<std::string> bytes = read_file(path);
   if (!bytes) return {nullptr, stamp_of(path) == 0 ? "" : "cannot be read"};
-  std::string_view rest = *bytes;
-  if (!rest.starts_with(magic)) return {nullptr, "is damaged, or is not an index"};
-  if (!rest.starts_with(first_line())) return {nullptr, "was written by another version of twolane"};
-  rest.remove_prefix(first_line().size());
-  const std::string_view payload = rest.substr(std::min(rest.find('\n'), rest.size() - 1) + 1);
-  if (!rest.starts_with(checksum_line(payload))) return {nullptr, "is damaged"};
+  std::string_view payload = *bytes;
+  if (std::string problem = unframe(payload); !problem.empty()) return {nullptr, std::move(problem)};
 
   auto index = std::make_shared<Index>();
   Decoder decoder(payload);
   decoder.read(*index);
   if (!decoder.is_done()) return {nullptr, "is damaged"};
-  if (index->directory != directory) return {nullptr, "was made for another build directory, " + index->directory};
   return {std::move(index), ""};
 }
 
 std::string save_index(const Index& index) {
-  Encoder encoder;
-  encoder.write(index);
-  const std::string payload = std::move(encoder).take();
-  return write_file_atomically(index_path(index.directory), first_line() + checksum_line(payload) + payload);
+  return write_file_atomically(index_path(index.directory), framed(encoded(index)));
+}
+
+// A summary holds a path as text or as its hash. The ids that are made from a path use its portable form.
+Index relocated(const Index& index, const std::vector<std::string>& roots) {
+  Translation translation;
+  translation.text = [&](std::string& text) {
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      if (!lies_in(text, index.roots[i])) continue;
+      text.replace(0, index.roots[i].size(), roots[i]);
+      return;
+    }
+  };
+  for (const IndexEntry& entry : index.entries) {
+    for (std::string file : entry.unit.files) {
+      const Id before = id_of(file);
+      translation.text(file);
+      translation.hashes[before] = id_of(file);
+    }
+  }
+  const std::string bytes = encoded(index);
+  Index moved;
+  Decoder(bytes, &translation).read(moved);
+  moved.roots = roots;
+  return moved;
 }
 
 // Without the lock, as on a file system that has none, two writers only repeat each other's work.
@@ -70,15 +96,10 @@ Id stamp_of(const std::string& path) {
 }
 
 std::optional<Id> Freshness::content(const std::string& path) {
-  Known& known = files_[path];
-  if (known.round == round_) return known.content;
-  known.round = round_;
-  if (const Id stamp = stamp_of(path); stamp != known.stamp) {
-    const std::optional<std::string> bytes = read_file(path);
-    known.stamp = stamp;
-    known.content = bytes ? std::optional(id_of(*bytes)) : std::nullopt;
-  }
-  return known.content;
+  const auto [entry, is_new] = files_.try_emplace(path);
+  if (!is_new) return entry->second;
+  if (const std::optional<std::string> bytes = read_file(path)) entry->second = id_of(*bytes);
+  return entry->second;
 }
 
 const Input* Freshness::changed_input(const IndexEntry& entry) {

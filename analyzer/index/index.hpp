@@ -10,7 +10,7 @@
 namespace twolane::analyzer {
 
 // Counts up whenever what is stored changes, or what a summary would say of the same code.
-inline constexpr int index_format = 5;
+inline constexpr int index_format = 6;
 
 // A file that a unit was made from.
 struct Input {
@@ -23,23 +23,33 @@ struct Input {
 struct IndexEntry {
   Id command = 0;
   std::string object_directory;
+  std::vector<std::string> sources;  // the unit's file, or in a unity build the files that it stands for
   std::vector<std::shared_ptr<const Input>> inputs;
   Unit unit;
 
-  static auto fields(auto& s) { return std::tie(s.command, s.object_directory, s.inputs, s.unit); }
+  static auto fields(auto& s) { return std::tie(s.command, s.object_directory, s.sources, s.inputs, s.unit); }
+};
+
+// What twolane-check was last told. The module and the editor go by it.
+struct IndexSettings {
+  std::vector<std::string> excludes;
+  std::vector<std::string> extra_arguments;
+  std::string build_type;
+  std::string baseline;
+
+  bool operator==(const IndexSettings&) const = default;
+  static auto fields(auto& s) { return std::tie(s.excludes, s.extra_arguments, s.build_type, s.baseline); }
 };
 
 struct Index {
   std::string directory;
-  Id database = 0;  // the content of compile_commands.json
-  std::vector<std::string> excludes;
-  std::vector<std::string> extra_arguments;
-  std::vector<std::string> missing;  // files of the database that did not parse, or were not asked for
+  std::vector<std::string> roots;  // of the SourceTree
+  IndexSettings settings;
+  std::vector<std::string> missing;   // files of the database that did not parse, or were not asked for
+  std::vector<std::string> left_out;  // those that are excluded, or a library's
   std::vector<IndexEntry> entries;
 
-  static auto fields(auto& s) {
-    return std::tie(s.directory, s.database, s.excludes, s.extra_arguments, s.missing, s.entries);
-  }
+  static auto fields(auto& s) { return std::tie(s.directory, s.roots, s.settings, s.missing, s.left_out, s.entries); }
 };
 
 struct LoadedIndex {
@@ -50,10 +60,18 @@ struct LoadedIndex {
 std::string index_path(const std::string& directory);
 std::string database_path(const std::string& directory);
 
-// `directory` is canonical.
+// The index may have been made in another directory, and copied.
 LoadedIndex load_index(const std::string& directory);
 // Returns why it failed, or an empty string.
 std::string save_index(const Index& index);
+
+// The index as it would have been made with other roots, of which there are as many.
+Index relocated(const Index& index, const std::vector<std::string>& roots);
+
+// The frame of the index and of the files beside it: this version of twolane, and a checksum.
+std::string framed(const std::string& payload);
+// Takes the frame off. Returns what is wrong with it, or an empty string.
+std::string unframe(std::string_view& bytes);
 
 // Keeps other writers of a directory's index waiting. Readers need no lock.
 class IndexLock {
@@ -68,23 +86,15 @@ class IndexLock {
 };
 
 // Compares files with what a unit was made from, by content: a checkout or a `touch` alone makes nothing stale.
+// It looks at each file once.
 class Freshness {
  public:
   // The first input that is no longer as it was, or null.
   const Input* changed_input(const IndexEntry& entry);
   std::optional<Id> content(const std::string& path);
 
-  // Between two calls of this, each file is looked at once.
-  void look_again() { ++round_; }
-
  private:
-  struct Known {
-    Id stamp = 0;
-    std::optional<Id> content;
-    std::uint64_t round = 0;
-  };
-  std::unordered_map<std::string, Known> files_;
-  std::uint64_t round_ = 1;
+  std::unordered_map<std::string, std::optional<Id>> files_;
 };
 
 // Changes whenever the file does. 0 if there is none.

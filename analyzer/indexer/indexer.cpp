@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <mutex>
-#include <unordered_set>
+#include <utility>
 
+#include "index/codec.hpp"
 #include "indexer/parser.hpp"
 #include "model/paths.hpp"
 
@@ -16,22 +17,31 @@ namespace {
 // Clang's parser recurses, and a thread's usual stack is too small for generated code.
 constexpr unsigned stack_size = 64U << 20U;
 
-using Selection = std::function<bool(const Job& job, const IndexEntry* known)>;
-
 struct Task {
-  const Job* job;
-  const IndexEntry* known;
-  bool is_selected;
-  bool needs_parse;
-  Parsed parsed;
+  Job job;
+  Id command = 0;
+  const IndexEntry* known = nullptr;
+  bool is_selected = false;
+  bool needs_parse = false;
+  Parsed parsed{};
 };
 
-// Equal inputs are shared as they arrive, or each of a thousand units would hold its own list of the same headers.
-void share_inputs(IndexEntry& entry, std::unordered_map<Id, std::shared_ptr<const Input>>& pool) {
-  for (auto& input : entry.inputs) {
-    input = pool.try_emplace(combine(id_of(input->path), input->content), input).first->second;
+// Equal objects are shared as they arrive, or each of a thousand units would hold its own copy of the same headers.
+template <class T>
+class Pool {
+ public:
+  void share(std::vector<std::shared_ptr<const T>>& objects) {
+    for (std::shared_ptr<const T>& object : objects) {
+      const Id content = id_of(encoded(*object));
+      const std::scoped_lock lock(mutex_);
+      object = known_.try_emplace(content, object).first->second;
+    }
   }
-}
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<Id, std::shared_ptr<const T>> known_;
+};
 
 std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, const SourceTree& tree) {
   std::vector<Task*> queue;
@@ -40,16 +50,23 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, con
   }
   std::mutex mutex;
   std::size_t next = 0;
-  std::unordered_map<Id, std::shared_ptr<const Input>> inputs;
+  Pool<Input> inputs;
+  Pool<Function> functions;
+  Pool<Type> types;
   const auto work = [&] {
     std::unique_lock lock(mutex);
     while (next < queue.size()) {
       Task& task = *queue[next++];
-      if (request.on_progress) request.on_progress(next, queue.size(), task.job->file);
+      if (request.on_progress) request.on_progress(next, queue.size(), task.job.file);
       lock.unlock();
-      task.parsed = parse(*task.job, tree);
+      task.parsed = parse(task.job, tree);
+      if (std::optional<IndexEntry>& entry = task.parsed.entry) {
+        entry->command = task.command;
+        inputs.share(entry->inputs);
+        functions.share(entry->unit.functions);
+        types.share(entry->unit.types);
+      }
       lock.lock();
-      if (task.parsed.entry) share_inputs(*task.parsed.entry, inputs);
     }
   };
   const std::size_t wanted =
@@ -62,99 +79,186 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, con
   return queue.size();
 }
 
-bool says_the_same(const Index& left, const Index& right) {
-  return left.database == right.database && left.excludes == right.excludes && left.missing == right.missing &&
-         left.extra_arguments == right.extra_arguments &&
-         std::ranges::equal(left.entries, right.entries, {}, &IndexEntry::command, &IndexEntry::command);
+IndexSettings settings_for(const IndexRequest& request, const Index* old) {
+  IndexSettings settings = request.settings;
+  if (!old) return settings;
+  const auto inherit = [&](auto member) {
+    if ((settings.*member).empty()) settings.*member = old->settings.*member;
+  };
+  inherit(&IndexSettings::baseline);
+  if (request.inherits_settings) {
+    inherit(&IndexSettings::excludes);
+    inherit(&IndexSettings::extra_arguments);
+    inherit(&IndexSettings::build_type);
+  }
+  return settings;
 }
 
-enum class OnFailure { drop_entry, keep_entry };
+// Warnings are off, so a flag for one must not make files be parsed again.
+std::vector<std::string> without_warnings(std::vector<std::string> flags) {
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-W") && !flag.starts_with("-Wp,"); });
+  return flags;
+}
 
-IndexUpdate update(const IndexRequest& request, const LoadedIndex& old, const Selection& selects,
-                   OnFailure on_failure) {
-  IndexUpdate result;
-  const Database database = load_database(request.directory, request.extra_arguments);
-  result.error = database.error;
-  if (!result.error.empty()) return result;
-  result.discarded = old.problem;
+Job with_arguments(Job job, const TidySettings& tidy, const IndexSettings& settings) {
+  std::vector<std::string>& arguments = job.arguments;
+  std::erase_if(arguments, [&](const std::string& one) { return llvm::is_contained(tidy.removed_arguments, one); });
+  const std::vector<std::string> before = without_warnings(tidy.arguments_before);
+  arguments.insert(arguments.begin() + (arguments.empty() ? 0 : 1), before.begin(), before.end());
+  for (const auto& after : {without_warnings(tidy.arguments), without_warnings(settings.extra_arguments)})
+    arguments.insert(llvm::find(arguments, "--"), after.begin(), after.end());
+  return job;
+}
 
-  std::unordered_map<Id, const IndexEntry*> known;
-  if (old.index) {
-    for (const IndexEntry& entry : old.index->entries)
-      known[entry.command] = &entry;
+// Tells a job from the others, and from itself with other flags. It is the same in another checkout.
+Id command_of(const Job& job, const SourceTree& tree) {
+  Id command = 0;
+  for (const auto& words : {{job.file, job.directory, job.object_directory}, job.arguments}) {
+    for (const std::string& word : words)
+      command = combine(command, id_of(tree.portable(word)));
   }
-  const auto is_excluded = exclusion_test(request.excludes, request.directory);
-  std::vector<std::string> sources;
-  for (const Job& job : database.jobs)
-    sources.push_back(job.file);
-  const SourceTree tree(request.directory, sources);
-  Freshness freshness;
-  std::vector<Task> tasks;
-  for (const Job& job : database.jobs) {
-    // A fetched dependency's sources may be cached elsewhere, but its objects are always built below _deps.
-    const bool is_fetched =
-        !tree.is_own(job.file) || is_fetched_dependency(job.object_directory + "/", request.directory + "/");
-    if (is_fetched || is_excluded(job.file)) continue;
-    const IndexEntry* entry = known[job.command];
-    const bool is_selected = selects(job, entry);
-    tasks.push_back({&job, entry, is_selected, is_selected && (!entry || freshness.changed_input(*entry)), {}});
+  return command;
+}
+
+// One look at the index that is there, and at what must be done to it.
+class Plan {
+ public:
+  Plan(const Database& database, Configuration& configuration, const IndexRequest& request)
+      : request_(request), tree_(*database.tree), stamp_(stamp_of(index_path(database.directory))) {
+    load(database.directory);
+    index_->directory = database.directory;
+    index_->roots = tree_.roots();
+    index_->settings = settings_for(request, old_.index.get());
+    add_tasks(database, configuration);
   }
-  if (std::ranges::none_of(tasks, &Task::is_selected)) {
-    result.error = "no file of " + database_path(request.directory) + " is left to analyse: " +
-                   (tasks.empty() ? "all are excluded" : "none belongs to what was asked for");
+
+  Id stamp() const { return stamp_; }
+  bool has_files() const { return !tasks_.empty(); }
+  bool has_selection() const { return std::ranges::any_of(tasks_, &Task::is_selected); }
+
+  bool changes_anything() const {
+    return std::ranges::any_of(tasks_, &Task::needs_parse) || !keeps_the_settings() ||
+           std::cmp_not_equal(std::ranges::count_if(tasks_, [](const Task& task) { return task.known != nullptr; }),
+                              old_.index->entries.size());
+  }
+
+  IndexUpdate carry_out() && {
+    IndexUpdate result;
+    result.discarded = old_.problem;
+    result.has_stale_entries = !request_.targets.empty();
+    result.parsed = parse_all(tasks_, request_, tree_);
+    index_->entries.reserve(tasks_.size());
+    bool has_news = false;
+    for (Task& task : tasks_) {
+      const bool has_failed = task.needs_parse && !task.parsed.entry;
+      if (has_failed) result.failures.push_back({task.job.file, task.job.object_directory, task.parsed.errors});
+      if (task.parsed.entry) {
+        has_news = true;
+        index_->entries.push_back(std::move(*task.parsed.entry));
+      } else if (task.known && (!has_failed || request_.keeps_broken_files)) {
+        index_->entries.push_back(*task.known);
+      } else {
+        index_->missing.push_back(task.job.file);
+        continue;
+      }
+      if (task.is_selected) result.selected.push_back(&index_->entries.back());
+      result.jobs[task.command] = std::move(task.job);
+    }
+    if (has_news || !keeps_the_settings() || index_->missing != old_.index->missing ||
+        !std::ranges::equal(index_->entries, old_.index->entries, {}, &IndexEntry::command, &IndexEntry::command)) {
+      result.save_error = save_index(*index_);
+    }
+    result.index = std::move(index_);
     return result;
   }
-  result.parsed = parse_all(tasks, request, tree);
 
-  auto index = std::make_shared<Index>();
-  *index = {request.directory, database.content, request.excludes, request.extra_arguments, {}, {}};
-  index->entries.reserve(tasks.size());
-  bool has_news = false;
-  for (Task& task : tasks) {
-    const bool has_failed = task.needs_parse && !task.parsed.entry;
-    if (has_failed) result.failures.push_back({task.job->file, task.parsed.errors});
-    if (task.parsed.entry) {
-      has_news = true;
-      index->entries.push_back(std::move(*task.parsed.entry));
-    } else if (task.known && (!has_failed || on_failure == OnFailure::keep_entry)) {
-      index->entries.push_back(*task.known);
+ private:
+  void load(const std::string& directory) {
+    old_ = load_index(directory);
+    if (!old_.index || old_.index->roots == tree_.roots()) return;
+    has_moved_ = true;
+    if (old_.index->roots.size() == tree_.roots().size()) {
+      old_.index = std::make_shared<const Index>(relocated(*old_.index, tree_.roots()));
     } else {
-      index->missing.push_back(task.job->file);
-      continue;
+      old_ = {nullptr, "was made from other source folders"};
     }
-    if (task.is_selected) result.selected.push_back(&index->entries.back());
   }
-  if (has_news || !old.index || !says_the_same(*index, *old.index)) result.save_error = save_index(*index);
-  result.index = std::move(index);
-  return result;
-}
+
+  void add_tasks(const Database& database, Configuration& configuration) {
+    std::unordered_map<Id, const IndexEntry*> known;
+    if (old_.index) {
+      for (const IndexEntry& entry : old_.index->entries)
+        known[entry.command] = &entry;
+    }
+    std::string build_type = index_->settings.build_type;
+    if (std::ranges::count(database.jobs, build_type, &Job::build_type) == 0 && !database.jobs.empty()) {
+      build_type = database.jobs.front().build_type;
+    }
+    const auto is_excluded = exclusion_test(index_->settings.excludes, database.directory);
+    Freshness freshness;
+    std::set<Id> seen;
+    for (const Job& job : database.jobs) {
+      if (!job.build_type.empty() && !build_type.empty() && job.build_type != build_type) continue;
+      if (job.is_library || std::ranges::all_of(job.sources, is_excluded)) {
+        llvm::append_range(index_->left_out, job.sources);
+        continue;
+      }
+      Task task{with_arguments(job, configuration.settings_for(job.sources.front()), index_->settings)};
+      task.command = command_of(task.job, tree_);
+      if (!seen.insert(task.command).second) continue;
+      task.known = known[task.command];
+      task.is_selected = request_.targets.empty() || is_in_targets(job.object_directory, request_.targets);
+      task.needs_parse = task.is_selected && (!task.known || freshness.changed_input(*task.known));
+      tasks_.push_back(std::move(task));
+    }
+  }
+
+  bool keeps_the_settings() const {
+    return old_.index && !has_moved_ && old_.index->settings == index_->settings &&
+           old_.index->left_out == index_->left_out;
+  }
+
+  const IndexRequest& request_;
+  const SourceTree& tree_;
+  Id stamp_;
+  LoadedIndex old_;
+  bool has_moved_ = false;
+  std::vector<Task> tasks_;
+  std::shared_ptr<Index> index_ = std::make_shared<Index>();
+};
 
 }  // namespace
 
-IndexUpdate update_index(const IndexRequest& request) {
-  const IndexLock lock(request.directory);
-  const auto selects = [&](const Job& job, const IndexEntry* /*known*/) {
-    return request.targets.empty() || std::ranges::any_of(request.targets, [&](const std::string& target) {
-             return job.object_directory.ends_with("/" + target + ".dir");
-           });
-  };
-  return update(request, load_index(request.directory), selects, OnFailure::drop_entry);
+bool is_in_targets(const std::string& object_directory, const std::vector<std::string>& targets) {
+  return std::ranges::any_of(targets, [&](const std::string& target) {
+    return object_directory.ends_with("/" + target + ".dir") || object_directory.ends_with("/" + target + ".p");
+  });
 }
 
-IndexUpdate refresh_file(const std::string& directory, const std::string& file) {
-  const IndexLock lock(directory);
-  const LoadedIndex old = load_index(directory);
-  if (!old.index) {
-    IndexUpdate nothing;
-    nothing.error = index_path(directory) + " " + (old.problem.empty() ? "does not exist" : old.problem);
-    return nothing;
+IndexUpdate update_index(const Database& database, Configuration& configuration, const IndexRequest& request) {
+  IndexUpdate refusal;
+  refusal.error = database.error;
+  const std::string& build_type = request.settings.build_type;
+  if (!build_type.empty() && std::ranges::count(database.jobs, build_type, &Job::build_type) == 0 &&
+      refusal.error.empty()) {
+    refusal.error = database_path(database.directory) + " has no configuration '" + build_type + "'";
   }
-  const std::string path = canonical_path(file);
-  const auto selects = [&](const Job& job, const IndexEntry* known) {
-    return job.file == path || (known && std::ranges::count(known->unit.files, path) != 0);
-  };
-  return update({directory, old.index->excludes, old.index->extra_arguments, {}, 1, {}}, old, selects,
-                OnFailure::keep_entry);
+  if (!refusal.error.empty()) return refusal;
+
+  // Most calls find nothing to do, and need not wait for each other.
+  std::optional<Plan> plan(std::in_place, database, configuration, request);
+  if (!configuration.errors().empty()) {
+    refusal.error = configuration.errors().front();
+  } else if (!plan->has_selection()) {
+    refusal.error = "no file of " + database_path(database.directory) + " is left to analyse: " +
+                    (plan->has_files() ? "none belongs to what was asked for" : "all are excluded");
+  }
+  if (!refusal.error.empty()) return refusal;
+  if (!plan->changes_anything()) return std::move(*plan).carry_out();
+
+  const IndexLock lock(database.directory);
+  if (stamp_of(index_path(database.directory)) != plan->stamp()) plan.emplace(database, configuration, request);
+  return std::move(*plan).carry_out();
 }
 
 }  // namespace twolane::analyzer

@@ -7,8 +7,6 @@
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "extract/extract.hpp"
-
 namespace twolane::analyzer {
 namespace {
 
@@ -43,10 +41,17 @@ class ErrorCollector : public DiagnosticConsumer {
   std::vector<std::string> in_source_;
 };
 
+// What the consumer works with, and where it leaves its result.
+struct ParseContext {
+  const SourceTree& tree;
+  const Inspector& inspect;
+  std::optional<IndexEntry>& entry;
+};
+
 class Summarising : public ASTConsumer {
  public:
-  Summarising(const SourceTree& tree, std::optional<IndexEntry>& entry)
-      : tree_(tree), own_files_(tree), entry_(entry) {}
+  Summarising(const ParseContext& parse, const Preprocessor& preprocessor)
+      : parse_(parse), preprocessor_(preprocessor), own_files_(parse.tree) {}
 
   // Only a template of a library can lead back into the project, so the library's other bodies need no parsing.
   bool shouldSkipFunctionBody(Decl* decl) override {
@@ -54,9 +59,10 @@ class Summarising : public ASTConsumer {
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    Extraction extraction = extract(context, tree_);
+    Extraction extraction = extract(context, parse_.tree);
     if (extraction.has_errors) return;
-    IndexEntry& entry = entry_.emplace();
+    if (parse_.inspect) parse_.inspect(context, preprocessor_, extraction);
+    IndexEntry& entry = parse_.entry.emplace();
     entry.unit = std::move(extraction.unit);
     // The bytes that were parsed, and not the file's: it may have been saved again meanwhile.
     const SourceManager& sources = context.getSourceManager();
@@ -71,28 +77,27 @@ class Summarising : public ASTConsumer {
   }
 
  private:
-  const SourceTree& tree_;
+  ParseContext parse_;
+  const Preprocessor& preprocessor_;
   OwnFiles own_files_;
-  std::optional<IndexEntry>& entry_;
 };
 
 class SummariseAction : public ASTFrontendAction {
  public:
-  SummariseAction(const SourceTree& tree, std::optional<IndexEntry>& entry) : tree_(tree), entry_(entry) {}
+  explicit SummariseAction(const ParseContext& parse) : parse_(parse) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, llvm::StringRef /*file*/) override {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
-    return std::make_unique<Summarising>(tree_, entry_);
+    return std::make_unique<Summarising>(parse_, compiler.getPreprocessor());
   }
 
  private:
-  const SourceTree& tree_;
-  std::optional<IndexEntry>& entry_;
+  ParseContext parse_;
 };
 
 }  // namespace
 
-Parsed parse(const Job& job, const SourceTree& tree) {
+Parsed parse(const Job& job, const SourceTree& tree, const Inspector& inspect) {
   // A file system of its own, because the process's working directory is shared by all threads.
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk(llvm::vfs::createPhysicalFileSystem().release());
   if (const std::error_code error = disk->setCurrentWorkingDirectory(job.directory)) {
@@ -103,13 +108,14 @@ Parsed parse(const Job& job, const SourceTree& tree) {
 
   Parsed parsed;
   ErrorCollector errors;
-  tooling::ToolInvocation invocation(job.arguments, std::make_unique<SummariseAction>(tree, parsed.entry), files.get());
+  tooling::ToolInvocation invocation(
+      job.arguments, std::make_unique<SummariseAction>(ParseContext{tree, inspect, parsed.entry}), files.get());
   invocation.setDiagnosticConsumer(&errors);
   const bool succeeded = invocation.run();
   parsed.errors = errors.errors();
   if (!succeeded || !parsed.errors.empty()) parsed.entry.reset();
   if (parsed.entry) {
-    parsed.entry->command = job.command;
+    parsed.entry->sources = job.sources;
     parsed.entry->object_directory = job.object_directory;
   }
   return parsed;

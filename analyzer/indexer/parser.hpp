@@ -1,7 +1,12 @@
 #pragma once
 
+#include "extract/extract.hpp"
 #include "index/index.hpp"
 #include "indexer/database.hpp"
+
+namespace clang {
+class Preprocessor;
+}
 
 namespace twolane::analyzer {
 
@@ -10,7 +15,10 @@ struct Parsed {
   std::vector<std::string> errors;  // the compiler's first few, when there is no entry
 };
 
+// Is shown a file that compiles, while its AST is there.
+using Inspector = std::function<void(clang::ASTContext&, const clang::Preprocessor&, const Extraction&)>;
+
 // Parses and summarises one file. Several threads may call it at once.
-Parsed parse(const Job& job, const SourceTree& tree);
+Parsed parse(const Job& job, const SourceTree& tree, const Inspector& inspect = {});
 
 }  // namespace twolane::analyzer

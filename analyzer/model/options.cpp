@@ -55,7 +55,28 @@ NameList read_shared_list(const OptionLookup& lookup, const std::string& name, s
   return {llvm::join(parts, ";"), errors};
 }
 
+constexpr std::array<std::string_view, 5> blindness_names{"no-handlers", "no-checks", "unmatched-names", "unseen-code",
+                                                          "unparsed-files"};
+
+std::set<Blindness> read_allowed(const OptionLookup& lookup, std::vector<std::string>& errors) {
+  const std::string text = lookup("Allow").value_or("");
+  llvm::SmallVector<llvm::StringRef> names;
+  llvm::SplitString(text, names, ";, \t\r\n");
+  std::set<Blindness> allowed;
+  for (const llvm::StringRef name : names) {
+    const auto* known = std::ranges::find(blindness_names, std::string_view(name));
+    if (known == blindness_names.end()) {
+      errors.push_back("'" + name.str() + "' cannot be allowed; expected some of " + llvm::join(blindness_names, ", "));
+    } else {
+      allowed.insert(static_cast<Blindness>(known - blindness_names.begin()));
+    }
+  }
+  return allowed;
+}
+
 }  // namespace
+
+std::string_view name_of(Blindness blindness) { return blindness_names.at(static_cast<std::size_t>(blindness)); }
 
 std::string_view name_of(Check check) {
   constexpr std::array<std::string_view, all_checks.size()> names{
@@ -105,20 +126,31 @@ Options read_options(const OptionLookup& lookup, std::vector<std::string>& error
   options.infrastructure_types = read_shared_list(lookup, "InfrastructureTypes", errors);
   options.handlers = read_shared_list(lookup, "Handlers", errors);
   options.heard_elsewhere = {lookup("twolane-unheard-rejection.HeardElsewhere").value_or(""), errors};
+  options.allowed = read_allowed(lookup, errors);
   return options;
 }
 
-bool is_option(std::string_view key) {
-  bool is_asked_for = false;
-  std::vector<std::string> errors;
-  read_options(
-      [&](const std::string& asked) {
-        is_asked_for |= asked == key;
-        return std::nullopt;
-      },
-      errors);
-  return is_asked_for;
+bool Options::has_any_check() const {
+  return std::ranges::any_of(
+      all_checks, [&](Check check) { return is_on(check) && (check != Check::unheard_rejection || report_unheard); });
 }
+
+const std::vector<std::string>& option_keys() {
+  static const std::vector<std::string> keys = [] {
+    std::vector<std::string> asked;
+    std::vector<std::string> errors;
+    read_options(
+        [&](const std::string& key) {
+          asked.push_back(key);
+          return std::nullopt;
+        },
+        errors);
+    return asked;
+  }();
+  return keys;
+}
+
+bool is_option(std::string_view key) { return std::ranges::count(option_keys(), key) != 0; }
 
 bool matches_check_glob(std::string_view glob, std::string_view name) {
   auto star = glob.find('*');

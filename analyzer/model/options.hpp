@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,12 @@ std::string_view name_of(Check check);
 enum class Confidence { possible, likely };
 
 std::string_view name_of(Confidence confidence);
+
+// The ways in which a run can pass only because it did not look. Each fails the run, unless the option `Allow` names
+// it.
+enum class Blindness { no_handlers, no_checks, unmatched_names, unseen_code, unparsed_files };
+
+std::string_view name_of(Blindness blindness);
 
 // Semicolon-separated names or regular expressions. A plain name matches whole trailing parts of a qualified name. A
 // pattern is searched for in the qualified name if it holds "::", and in the last part otherwise, as in clang-tidy.
@@ -63,9 +70,12 @@ struct Options {
   NameList infrastructure_types;
   NameList handlers;
   NameList heard_elsewhere;
+  std::set<Blindness> allowed;
   NameList refusing_calls;  // library functions that throw when their input is bad
 
   bool is_on(Check check) const { return enabled.at(static_cast<std::size_t>(check)); }
+  bool has_any_check() const;
+  bool allows(Blindness blindness) const { return allowed.contains(blindness); }
   bool operator==(const Options&) const = default;
 };
 
@@ -75,7 +85,8 @@ using OptionLookup = std::function<std::optional<std::string>(const std::string&
 // Leaves `enabled` to the caller. Values that make no sense are described in `errors`.
 Options read_options(const OptionLookup& lookup, std::vector<std::string>& errors);
 
-// Whether `read_options` would ask for this key.
+// The keys that `read_options` asks for.
+const std::vector<std::string>& option_keys();
 bool is_option(std::string_view key);
 
 // Whether `name` matches `glob`, in which only '*' is special, as in clang-tidy's lists of checks.

@@ -13,12 +13,15 @@ struct Position {
   std::uint32_t column = 0;
 
   auto operator<=>(const Position&) const = default;
+  static auto fields(auto& s) { return std::tie(s.file, s.line, s.column); }
 };
 
 struct Note {
   Position position;
   std::string text;
   bool is_step = false;  // part of the way from the handler to the throw
+
+  static auto fields(auto& s) { return std::tie(s.position, s.text, s.is_step); }
 };
 
 struct Finding {
@@ -38,6 +41,13 @@ struct Finding {
 
   // The order of a report.
   auto order() const { return std::tie(position, check, message); }
+  // The message as it is shown, which says so if the finding is only possible.
+  std::string headline() const { return (confidence == Confidence::possible ? "possible: " : "") + message; }
+  // What one process of clang-tidy stores for the others.
+  static auto fields(auto& s) {
+    return std::tie(s.check, s.confidence, s.position, s.message, s.notes, s.function, s.wording,
+                    s.domain_error_escapes);
+  }
 };
 
 struct Listener {

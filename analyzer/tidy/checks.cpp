@@ -1,11 +1,12 @@
-// The four checks are one class: each reports its own share of one analysis, which the first of them to run makes.
+// The checks are one class: each reports its own share of one analysis, which the first of them to run makes.
 #include "tidy/checks.hpp"
 
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>
 
+#include "rules/sources.hpp"
 #include "tidy/fixes.hpp"
-#include "tidy/review.hpp"
+#include "tidy/unit_analysis.hpp"
 
 namespace twolane::analyzer {
 namespace {
@@ -14,11 +15,11 @@ using clang::ast_matchers::MatchFinder;
 using clang::tidy::ClangTidyContext;
 
 // The checks of one translation unit are made one after another on one thread, and die together.
-std::shared_ptr<Review> shared_review(ClangTidyContext& context, const std::shared_ptr<Host>& host) {
-  thread_local std::weak_ptr<Review> latest;
+std::shared_ptr<UnitAnalysis> shared_analysis(ClangTidyContext& context, Host& host) {
+  thread_local std::weak_ptr<UnitAnalysis> latest;
   thread_local const ClangTidyContext* latest_context = nullptr;
-  std::shared_ptr<Review> review = latest.lock();
-  if (review && latest_context == &context && !review->has_run()) return review;
+  std::shared_ptr<UnitAnalysis> analysis = latest.lock();
+  if (analysis && latest_context == &context && !analysis->has_run()) return analysis;
 
   const auto lookup = [&](const std::string& key) -> std::optional<std::string> {
     const auto& given = context.getOptions().CheckOptions;
@@ -30,10 +31,10 @@ std::shared_ptr<Review> shared_review(ClangTidyContext& context, const std::shar
   for (const Check check : all_checks) {
     options.enabled.at(static_cast<std::size_t>(check)) = context.isCheckEnabled(name_of(check));
   }
-  review = std::make_shared<Review>(host, std::move(options), std::move(errors));
-  latest = review;
+  analysis = std::make_shared<UnitAnalysis>(host, std::move(options), std::move(errors));
+  latest = analysis;
   latest_context = &context;
-  return review;
+  return analysis;
 }
 
 // GCC and Clang mangle the name of `store<bool>` differently, so LLVM's copy of it cannot be linked.
@@ -41,8 +42,8 @@ llvm::StringRef as_text(bool value) { return value ? "true" : "false"; }
 
 class FindingCheck : public clang::tidy::ClangTidyCheck {
  public:
-  FindingCheck(Check check, ClangTidyContext* context, const std::shared_ptr<Host>& host)
-      : ClangTidyCheck(name_of(check), context), check_(check), review_(shared_review(*context, host)) {}
+  FindingCheck(Check check, ClangTidyContext* context, Host& host)
+      : ClangTidyCheck(name_of(check), context), check_(check), analysis_(shared_analysis(*context, host)) {}
 
   bool isLanguageVersionSupported(const clang::LangOptions& language) const override { return language.CPlusPlus; }
 
@@ -56,9 +57,11 @@ class FindingCheck : public clang::tidy::ClangTidyCheck {
   }
 
   void storeOptions(clang::tidy::ClangTidyOptions::OptionMap& stored) override {
-    const analyzer::Options& options = review_->options();
+    const analyzer::Options& options = analysis_->options();
     if (check_ == Check::non_domain_throw) {
       Options.store(stored, "StrictMode", as_text(options.strict));
+      Options.store(stored, "Confidence", name_of(options.confidence));
+      Options.store(stored, "RefusingCalls", options.refusing_calls.text());
       Options.store(stored, "DomainBases", options.domain_bases.text());
       Options.store(stored, "InfrastructureTypes", options.infrastructure_types.text());
       Options.store(stored, "Handlers", options.handlers.text());
@@ -69,43 +72,43 @@ class FindingCheck : public clang::tidy::ClangTidyCheck {
   }
 
   void check(const MatchFinder::MatchResult& result) override {
-    if (!review_->has_run()) {
-      // First, because from LLVM 22 on an error in the options makes the code look as if it did not compile.
-      review_->run(*result.Context);
-      for (const std::string& error : review_->option_errors()) {
-        configurationDiag("twolane: %0", clang::DiagnosticIDs::Error) << error;
+    if (!analysis_->has_run()) {
+      // First, because from LLVM 22 on an error makes the code look as if it did not compile.
+      analysis_->run(*result.Context);
+      for (const std::string& error : analysis_->outcome().errors) {
+        configurationDiag("twolane: %0", clang::DiagnosticIDs::Error) << printable(error);
       }
     }
-    for (const Finding& finding : review_->findings()) {
+    for (const Finding& finding : analysis_->outcome().findings) {
       if (finding.check == check_) report(finding, *result.Context);
     }
   }
 
  private:
   void report(const Finding& finding, clang::ASTContext& context) {
-    const clang::SourceLocation location = review_->locate(finding.position);
+    const clang::SourceLocation location = analysis_->locate(finding.position);
     if (location.isInvalid()) return;
-    diag(location, "%0") << printable(finding.message);
+    diag(location, "%0") << printable(finding.headline());
     for (const Note& note : finding.notes) {
-      const clang::SourceLocation place = review_->locate(note.position);
+      const clang::SourceLocation place = analysis_->locate(note.position);
       if (place.isValid()) diag(place, "%0", clang::DiagnosticIDs::Note) << printable(note.text);
     }
     // Each fix changes what goes on the wire, so it stands on a note, where `--fix` leaves it alone.
-    for (const Fix& fix : fixes_for(finding, review_->expression_at(finding.position), context, *preprocessor_)) {
+    for (const Fix& fix : fixes_for(finding, analysis_->expression_at(finding.position), context, *preprocessor_)) {
       diag(location, "%0", clang::DiagnosticIDs::Note) << fix.title << fix.edits;
     }
   }
 
   Check check_;
-  std::shared_ptr<Review> review_;
+  std::shared_ptr<UnitAnalysis> analysis_;
   const clang::Preprocessor* preprocessor_ = nullptr;
 };
 
 }  // namespace
 
-void register_checks(clang::tidy::ClangTidyCheckFactories& factories, const std::shared_ptr<Host>& host) {
+void register_checks(clang::tidy::ClangTidyCheckFactories& factories, Host& host) {
   for (const Check check : all_checks) {
-    factories.registerCheckFactory(name_of(check), [check, host](llvm::StringRef, ClangTidyContext* context) {
+    factories.registerCheckFactory(name_of(check), [check, &host](llvm::StringRef, ClangTidyContext* context) {
       return std::make_unique<FindingCheck>(check, context, host);
     });
   }

@@ -125,15 +125,17 @@ std::vector<Fix> fixes_for_throw(const Finding& finding, const CXXThrowExpr* thr
   const std::string reason = reason_for(object, code, context);
   const std::optional<FixItHint> include = include_errors(range.getBegin(), context);
   if (include && !can_include_errors(preprocessor)) return {};
-  const auto fix = [&](std::string title, const std::string& replacement) {
-    Fix result{std::move(title), {FixItHint::CreateReplacement(range, replacement)}};
+  const auto fix = [&](FixKind kind, std::string title, const std::string& replacement) {
+    Fix result{std::move(title), {FixItHint::CreateReplacement(range, replacement)}, kind};
     if (include) result.edits.push_back(*include);
     return result;
   };
   return {
-      fix("if it is a business rule, throw a DomainError", "twolane::DomainError(\"" + code + "\", " + reason + ")"),
-      fix("if a retry could succeed, throw an InfrastructureError", "twolane::InfrastructureError(" + reason + ")"),
-      fix("if it is a bug, throw an InvariantError", "twolane::InvariantError(" + reason + ")")};
+      fix(FixKind::domain, "if it is a business rule, throw a DomainError",
+          "twolane::DomainError(\"" + code + "\", " + reason + ")"),
+      fix(FixKind::infrastructure, "if a retry could succeed, throw an InfrastructureError",
+          "twolane::InfrastructureError(" + reason + ")"),
+      fix(FixKind::invariant, "if it is a bug, throw an InvariantError", "twolane::InvariantError(" + reason + ")")};
 }
 
 // generic_rejection repeats the message's JSON, which a message with a codec of its own need not have.
@@ -169,6 +171,7 @@ std::vector<Fix> fixes_for_subscription(const Finding& finding, const CallExpr* 
   if (!has_own_codec(call, context)) {
     fixes.push_back(fix("to publish a rejection, add on_error(twolane::generic_rejection)",
                         "twolane::on_error(twolane::generic_rejection)"));
+    fixes.back().kind = FixKind::mapper;
   }
   if (!finding.domain_error_escapes) {
     fixes.push_back(fix("if no business rule can refuse it, mark it never_rejects", "twolane::never_rejects"));

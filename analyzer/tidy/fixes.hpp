@@ -4,6 +4,7 @@
 
 #include "extract/extract.hpp"
 #include "rules/analysis.hpp"
+#include "tidy/fix_kind.hpp"
 
 namespace clang {
 class Preprocessor;
@@ -14,6 +15,7 @@ namespace twolane::analyzer {
 struct Fix {
   std::string title;
   std::vector<clang::FixItHint> edits;
+  FixKind kind = FixKind::other;
 };
 
 // The ways to clear a finding, of which the user picks one. `expression` is the throw or the call, or null.

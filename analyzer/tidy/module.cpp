@@ -1,11 +1,18 @@
 // The entry point for `clang-tidy -load`.
-#include <llvm/Support/CommandLine.h>
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/FileManager.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
-#include <set>
-
+#include "extract/extract.hpp"
 #include "model/paths.hpp"
+#include "rules/sources.hpp"
 #include "tidy/compat.hpp"
-#include "tidy/review.hpp"
+#include "tidy/module_host.hpp"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
 
 namespace twolane::analyzer {
 namespace {
@@ -13,34 +20,57 @@ namespace {
 // Taken as the module loads: clang-tidy later moves into each file's build directory.
 const std::string launch_directory = canonical_path(".");
 
-std::vector<std::string> build_path_argument(const std::string& /*file*/) {
-  const auto* option = static_cast<llvm::cl::opt<std::string>*>(llvm::cl::getRegisteredOptions().lookup("p"));
-  if (!option || option->empty()) return {};
-  const std::string& given = option->getValue();
-  const std::string path = given.starts_with('/') ? given : launch_directory + "/" + given;
-  return {parent_directory(canonical_path(path.ends_with(".json") ? path : database_path(path)))};
-}
-
-std::shared_ptr<Host> make_host() {
-  auto host = std::make_shared<Host>();
-  host->index_directories = build_path_argument;
-  host->notify = [said = std::set<std::string>()](const std::string& text) mutable {
-    const std::string topic = text.starts_with(unseen_code_notice) ? std::string(unseen_code_notice) : text;
-    if (said.insert(topic).second) llvm::errs() << "twolane: " << printable(text) << "\n";
-  };
-  return host;
+// LLVM's registries make objects with no arguments, so those find the host here.
+ModuleHost& host() {
+  static ModuleHost of_process(launch_directory);
+  return of_process;
 }
 
 class Module : public clang::tidy::ClangTidyModule {
  public:
   void addCheckFactories(clang::tidy::ClangTidyCheckFactories& factories) override {
-    static const std::shared_ptr<Host> host = make_host();
-    register_checks(factories, host);
+    register_checks(factories, host());
+  }
+
+  clang::tidy::ClangTidyOptions getModuleOptions() override {
+    clang::tidy::ClangTidyOptions defaults;
+    defaults.Checks = "twolane-*";
+    return defaults;
+  }
+};
+
+// A check that is off is never made, and cannot say so. A plugin runs on every file all the same.
+class UncheckedFileGuard : public clang::ASTConsumer {
+ public:
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    const clang::SourceManager& sources = context.getSourceManager();
+    const auto directory = sources.getFileManager().getVirtualFileSystem().getCurrentWorkingDirectory();
+    clang::DiagnosticsEngine& engine = context.getDiagnostics();
+    for (const std::string& error :
+         host().errors_if_unchecked(path_of(sources.getMainFileID(), sources), directory ? *directory : "")) {
+      engine.Report(engine.getCustomDiagID(clang::DiagnosticsEngine::Error, "twolane: %0")) << printable(error);
+    }
+  }
+};
+
+class GuardPlugin : public clang::PluginASTAction {
+ public:
+  ActionType getActionType() override { return AddAfterMainAction; }
+
+  // The indexer's own parses run plugins too, and they skip bodies.
+  bool ParseArgs(const clang::CompilerInstance& compiler, const std::vector<std::string>& /*arguments*/) override {
+    return compiler.getLangOpts().CPlusPlus && !compiler.getFrontendOpts().SkipFunctionBodies;
+  }
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+                                                        llvm::StringRef /*file*/) override {
+    return std::make_unique<UncheckedFileGuard>();
   }
 };
 
 const clang::tidy::ClangTidyModuleRegistry::Add<Module> registration("twolane-module",
                                                                      "Exception discipline for message handlers.");
+const clang::FrontendPluginRegistry::Add<GuardPlugin> guard("twolane-guard", "Fails when the checks are off unasked.");
 
 }  // namespace
 }  // namespace twolane::analyzer

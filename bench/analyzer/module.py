@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures what the index adds to a run of the clang-tidy module, against a twolane-check run that links all of it."""
+"""Measures what the module adds to a run of clang-tidy, against a twolane-check run that links all of it."""
 
 import argparse
 import statistics
@@ -38,12 +38,14 @@ def main() -> None:
         files = files[::len(files) // CHECKED_FILES][:CHECKED_FILES]
         common = ["-p", str(project.build), "--quiet", "--config={}"]
         tidy = [arguments.tidy, "-load", arguments.module, "--checks=-*,twolane-*", *common]
-        first, batch = -seconds([*tidy, files[0]], 0), -seconds([*tidy, *files], 0)
-        run([arguments.check, *common, "--index-only"])
+        # Without the module, and with one cheap check so that clang-tidy parses the files.
+        stock = [arguments.tidy, "--checks=-*,misc-unused-alias-decls", *common]
+        first, batch = -seconds([*stock, files[0]], 0), -seconds([*stock, *files], 0)
+        run([*tidy, files[0]], stderr=subprocess.DEVNULL)
         first += seconds([*tidy, files[0]], 1)
         batch += seconds([*tidy, *files], len(files))
         whole = seconds([arguments.check, *common], project.findings)
-    print("| the index adds, to | time | of a twolane-check run with nothing changed |")
+    print("| the module adds, to | time | of a twolane-check run with nothing changed |")
     print("| --- | --- | --- |")
     further = (batch - first) / (len(files) - 1)
     for title, cost in [("the first file of a process", first), ("each further file", further)]:

@@ -3,10 +3,11 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import unittest
 
-from project import CHECK, RULE_FILE, ProjectTest, warnings
+from project import CHECK, CLANG_TIDY, CXX, HANDLER_FILE, MAJOR, MODULE, RULE_FILE, ProjectTest, warnings
 
 
 class DatabaseTest(ProjectTest):
@@ -17,11 +18,6 @@ class DatabaseTest(ProjectTest):
             with self.subTest(text=text):
                 self.write({"build/compile_commands.json": text})
                 self.assertIn(message, self.check(status=2).stderr)
-
-    def test_a_program_with_no_handlers_gets_a_message(self):
-        self.write({"main.cpp": "int main() {}"})
-        self.database(app=["main.cpp"])
-        self.assertIn("no handlers were found", self.check("--quiet", status=0).stderr)
 
     def test_a_file_that_does_not_parse_is_named_and_the_rest_still_reported(self):
         self.two_files()
@@ -52,10 +48,56 @@ class DatabaseTest(ProjectTest):
         self.write({"build/compile_commands.json": json.dumps(entries)})
         self.assertEqual(warnings(self.run_program(CHECK, "-j1", status=1)), ["order.cpp:3"])
 
+    def test_a_cross_compilers_name_gives_the_target(self):
+        self.two_files()
+        self.write({"order.cpp": "#ifdef __aarch64__\n" + RULE_FILE + "#endif\n"})
+        for compiler in ["aarch64-linux-gnu-g++", "ccache /opt/bin/aarch64-linux-gnu-g++-12 -march=armv8-a"]:
+            entries = [{"directory": str(self.root), "file": name, "command": f"{compiler} -c {name}"}
+                       for name in ["main.cpp", "order.cpp"]]
+            self.write({"build/compile_commands.json": json.dumps(entries)})
+            self.assertEqual(warnings(self.check(status=1)), ["order.cpp:4"])
+
+    def test_meson_with_a_precompiled_header_a_library_and_a_unity_build(self):
+        self.two_files()
+        self.write({"pch/all.hpp": "#define LEAST 1\n", "order.cpp": RULE_FILE.replace("< 1", "< LEAST"),
+                    "meson.build": """project('shop', 'cpp')
+orders = static_library('orders', 'order.cpp', cpp_pch: 'pch/all.hpp')
+executable('app', 'main.cpp', link_with: orders)
+"""})
+        for compiler, unity in [(CXX, "off"), (f"clang++-{MAJOR}", "on")]:
+            with self.subTest(compiler=compiler, unity=unity):
+                shutil.rmtree(self.root / "build")
+                self.run_program("meson", "setup", "build", f"--unity={unity}", env={**os.environ, "CXX": compiler})
+                self.assertEqual(warnings(self.check("--target=app", status=1)), ["order.cpp:3"])
+
+    def test_one_configuration_of_a_multi_config_build_is_parsed(self):
+        self.two_files()
+        self.write({"order.cpp": RULE_FILE.replace("  if", "#ifdef NDEBUG\n  if").replace("}\n", "#endif\n}\n")})
+        entries = [{"directory": str(self.root), "file": name,
+                    "arguments": ["g++", f'-DCMAKE_INTDIR="{kind}"', flag, "-o", f"app.dir/{kind}/{name}.o", "-c", name]}
+                   for kind, flag in [("Debug", "-g"), ("Release", "-DNDEBUG")] for name in ["main.cpp", "order.cpp"]]
+        self.write({"build/compile_commands.json": json.dumps(entries)})
+        self.assertIn("2 files (2 parsed)", self.check(status=0).stderr)
+        self.assertIn("2 files (2 parsed)", self.check("--build-type=Release", status=1).stderr)
+        self.assertIn("no configuration 'Relaese'", self.check("--build-type=Relaese", status=2).stderr)
+
+    def test_a_target_is_analysed_with_the_libraries_that_it_uses_and_no_others(self):
+        self.two_files()
+        self.write({"relay.cpp": "void place(int);\nvoid relay(int n) { place(n); }\n", "broken.cpp": "broken",
+                    "main.cpp": HANDLER_FILE.replace("place", "relay"),
+                    "other.cpp": RULE_FILE.replace("void place", "HANDLER void other")})
+        self.database(app=["main.cpp"], relay=["relay.cpp"], orders=["order.cpp"], other=["other.cpp", "broken.cpp"])
+        self.assertEqual(warnings(self.check("--target=app", status=1)), ["order.cpp:3"])
+        self.index.unlink()
+        self.assertIn("3 files (3 parsed)", self.check("--target=app", "--linked=relay,orders", status=1).stderr)
+        self.check("--target=app,absent", status=2)
+
     def test_bad_arguments_are_exit_2(self):
         self.two_files()
         for arguments in [["--nonsense"], ["--format=xml"], ["--format=mermaid"], ["--lanes", "--format=sarif"],
-                          ["-j", "many"], ["--config-file=absent"], ["--target=absent"], ["stray.cpp"]]:
+                          ["-j", "many"], ["--config-file=absent"], ["--target=absent"], ["stray.cpp"],
+                          ["--allow=everything"], ["--explain=order.cpp"], ["--fix=domain", "--lanes"],
+                          ["--write-baseline=known.json", "order.cpp"], ["--dump=absent"]]:
             with self.subTest(arguments=arguments):
                 self.assertNotEqual(self.check(*arguments, status=2).stderr, "")
 
@@ -94,9 +136,37 @@ class ConfigurationTest(ProjectTest):
         self.check(status=1)
         self.check("--checks=-twolane-non-domain-throw", status=0)
 
+    def test_the_forms_that_clang_tidy_reads_are_read_and_newer_keys_passed_over(self):
+        newer = "RemovedArgs: [-fweird]\nCustomChecks:\n  - Name: x\n    Query: |\n      match decl()\nFuture: 1\n"
+        for files in [{".clang-tidy": newer + "CheckOptions:\n  DomainBases: Refused\n"},
+                      {".clang-tidy": "---\nCheckOptions:\n  - {key: DomainBases, value: 'Refused'}\n...\n"},
+                      {".clang-tidy": "\ufeff# A comment.\r\nChecks: >\r\n  -*,\r\n  -twolane-non-*\r\n"},
+                      {".clang-tidy": "Checks:\n  - '-*'\n  - '-twolane-non-*'\n"}]:
+            with self.subTest(files):
+                self.write(files)
+                self.check(status=0)
+                self.assertEqual(warnings(self.run_program(CLANG_TIDY, "-load", MODULE, "--checks=twolane-lane-switch",
+                                                           "-p", "build", "order.cpp")), [])
+
+    def test_a_folder_inherits_only_if_it_says_so(self):
+        self.write({"sub/order.cpp": RULE_FILE, ".clang-tidy": "CheckOptions: {DomainBases: Refused}"})
+        self.database(app=["main.cpp", "sub/order.cpp"])
+        for text, status in [("# Nothing yet.\n", 1), ("InheritParentConfig: true\n", 0)]:
+            self.write({"sub/.clang-tidy": text})
+            self.check(status=status)
+
+    def test_extra_args_reach_the_compiler_and_a_change_of_them_is_seen(self):
+        self.write({"order.cpp": RULE_FILE.replace("  if", "#if RULES\n  if").replace("}\n", "#endif\n}\n")})
+        for text, status in [("ExtraArgs: ['-DRULES=1']", 1), ("{}", 0), ("ExtraArgsBefore: ['-DRULES=1']", 1),
+                             ("ExtraArgsBefore: ['-DRULES=1']\nExtraArgs: ['-URULES']", 0)]:
+            with self.subTest(text):
+                self.write({".clang-tidy": text})
+                self.check(status=status)
+
     def test_a_bad_configuration_is_an_error(self):
         for text, message in [("Checks: [", "cannot be read"), ("CheckOptions: {Handlers: '('}", "regular expression"),
-                              ("CheckOptions: {twolane-non-domain-throw.Strict: true}", "there is no option")]:
+                              ("CheckOption: {DomainBases: A}", "did you mean CheckOptions"),
+                              ("Handlers: on_order", "belongs below CheckOptions")]:
             with self.subTest(text=text):
                 self.write({".clang-tidy": text})
                 self.assertIn(message, self.check(status=2).stderr)

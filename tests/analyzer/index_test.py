@@ -1,7 +1,7 @@
 """The index: what is parsed again, and what the clang-tidy module makes of it."""
 
+import concurrent.futures
 import json
-import shutil
 import subprocess
 import unittest
 
@@ -39,7 +39,7 @@ class IndexTest(ProjectTest):
     def test_a_file_that_left_the_database_leaves_the_index(self):
         self.check(status=1)
         self.database(app=["main.cpp"])
-        self.check(status=0)
+        self.assertEqual(warnings(self.check(status=2)), [])
 
     def test_runs_at_the_same_time_leave_one_whole_index(self):
         command = [CHECK, "-p", "build", "--index-only", "--quiet"]
@@ -49,13 +49,36 @@ class IndexTest(ProjectTest):
         self.assertEqual(sorted(path.name for path in self.index.parent.iterdir()),
                          ["compile_commands.json", "twolane.index"])
 
-    def test_without_an_index_the_module_says_once_what_to_run(self):
-        self.write({"second.cpp": HANDLER_FILE})
-        self.database(app=["main.cpp", "order.cpp"], second=["second.cpp"])
-        result = self.tidy("main.cpp", "second.cpp", "order.cpp")
-        self.assertEqual(warnings(result), [])
-        self.assertEqual(result.stderr.count("twolane: "), 1, result.stderr)
-        self.assertRegex(result.stderr, "calls code that cannot be seen.*'place'.*run 'twolane-check -p")
+    def test_many_modules_at_once_build_the_index_once_and_all_use_it(self):
+        command = [CLANG_TIDY, "-load", MODULE, "--checks=-*,twolane-*", "-p", "build", "order.cpp"]
+        for text, line in [(RULE_FILE, 3), ("\n" + RULE_FILE, 4)]:
+            self.write({"order.cpp": text})
+            with concurrent.futures.ThreadPoolExecutor(8) as pool:
+                results = list(pool.map(lambda _: self.run_program(*command), range(8)))
+            self.assertEqual([warnings(result) for result in results], [[f"order.cpp:{line}"]] * 8)
+            self.assertEqual(sum("up to date" in result.stderr for result in results), 1)
+        self.assert_parses(0)
+
+    def test_an_index_that_is_restored_to_another_path_is_used(self):
+        unnamed = "typedef struct { int quantity; } Order;\nvoid place(Order order);\n"
+        self.write({"old/order.hpp": unnamed, "old/prelude.hpp": PRELUDE,
+                    "old/main.cpp": '#include "prelude.hpp"\n#include "order.hpp"\nHANDLER void on(Order o) { place(o); }\n',
+                    "old/order.cpp": '#include "order.hpp"\n' + RULE_FILE.replace("int quantity", "Order order")
+                    .replace("quantity <", "order.quantity <")})
+        top, self.root = self.root, self.root / "old"
+        self.database(app=["main.cpp", "order.cpp"])
+        before = self.check(status=1).stdout
+        self.root = self.root.rename(top / "new place")
+        self.database(app=["main.cpp", "order.cpp"])
+        result = self.check(status=1)
+        self.assertEqual(result.stdout, before)
+        self.assertIn("(0 parsed)", result.stderr)
+
+        # What is parsed here must still join what was parsed there.
+        self.write({"main.cpp": (self.root / "main.cpp").read_text() + "\n"})
+        result = self.check(status=1)
+        self.assertEqual(result.stdout, before)
+        self.assertIn("(1 parsed)", result.stderr)
 
     def test_with_the_index_the_module_reports_in_the_file_that_holds_the_throw(self):
         self.check("--index-only", status=0)
@@ -79,37 +102,38 @@ class IndexTest(ProjectTest):
         self.write({"order.cpp": "void place(int) {}\n"})
         self.assertEqual(warnings(self.tidy("order.cpp")), [])
 
-    def test_the_module_does_not_trust_stale_parts(self):
-        self.check("--index-only", status=0)
-        self.write({"main.cpp": "int main() {}\n"})
-        result = self.tidy("order.cpp")
-        self.assertEqual(warnings(result), [])
-        self.assertRegex(result.stderr, "twolane.index is stale: .*main.cpp has changed")
+    def test_the_module_follows_changes_to_other_files_to_flags_and_to_options(self):
+        self.write({"main.cpp": HANDLER_FILE.replace("{ place(quantity); }", "{\n#if ON\nplace(quantity);\n#endif\n}")})
+        self.assertEqual(warnings(self.tidy("order.cpp")), [])
+        self.database(["-DON"], app=["main.cpp", "order.cpp"])
+        self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:3"])
+        self.assertEqual(warnings(self.tidy("order.cpp", "--config={CheckOptions: {DomainBases: Refused}}")), [])
+        self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:3"])
+        self.write({"main.cpp": HANDLER_FILE.replace("{ place(quantity); }", "{}")})
+        self.assertEqual(warnings(self.tidy("order.cpp")), [])
 
-    def test_the_module_says_when_the_flags_have_changed(self):
-        self.check("--index-only", status=0)
-        self.database(["-DFLAG"], app=["main.cpp", "order.cpp"])
-        self.assertIn("is stale: compile_commands.json has changed", self.tidy("order.cpp").stderr)
+    def test_the_module_keeps_what_twolane_check_was_told_to_exclude(self):
+        self.write({"broken.cpp": "broken"})
+        self.database(app=["main.cpp", "order.cpp", "broken.cpp"])
+        self.check("--index-only", "--exclude=broken.cpp", status=0)
+        self.write({"order.cpp": "\n" + RULE_FILE})
+        self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:4"])
 
-    def test_a_bad_index_is_named_by_the_module_and_replaced_by_twolane_check(self):
+    def test_a_bad_index_is_replaced(self):
         self.check("--index-only", status=0)
         good = self.index.read_bytes()
-        shutil.copytree(self.root / "build", self.root / "other")
-        self.run_program(CHECK, "-p", "other", "--index-only")
         cases = [
             (b"", "is damaged"),
             (good[: good.index(b"\n") + 1], "is damaged"),
             (good[:-20], "is damaged"),
             (good.replace(b"cart", b"kart"), "is damaged"),
             (good.replace(b"twolane-index ", b"twolane-index 9", 1), "another version"),
-            ((self.root / "other/twolane.index").read_bytes(), "another build directory"),
         ]
         for content, problem in cases:
             with self.subTest(problem=problem, size=len(content)):
                 self.index.write_bytes(content)
-                result = self.tidy("order.cpp")
-                self.assertEqual(warnings(result), [])
-                self.assertIn(problem, result.stderr)
+                self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:3"])
+                self.index.write_bytes(content)
                 result = self.check(status=1)
                 self.assertIn(problem, result.stderr)
                 self.assertEqual(self.index.read_bytes(), good)
@@ -119,12 +143,12 @@ class IndexTest(ProjectTest):
         self.write({"order.cpp": RULE_FILE + "int broken = ;\n"})
         for _ in range(2):
             self.assertEqual(warnings(self.check(status=2)), [])
-        self.assertRegex(self.tidy("main.cpp").stderr, "twolane.index lacks .*order.cpp")
 
     def test_an_index_that_cannot_be_written_is_said_and_does_not_stop_the_report(self):
         self.index.mkdir()
         self.assertIn("cannot write", self.check(status=1).stderr)
         self.check("--index-only", status=2)
+        self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:3"])
 
 
 if __name__ == "__main__":

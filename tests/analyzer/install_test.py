@@ -1,15 +1,12 @@
 """The installed analyzer, used from a project outside the checkout."""
 
+import json
 import os
-import re
+import pathlib
 import shutil
-import tempfile
 import unittest
 
-from project import CHECKOUT, CLANG_TIDY, HANDLER_FILE, RULE_FILE, ProjectTest, warnings
-
-CMAKE = os.environ["TWOLANE_CMAKE"]
-MAJOR = os.environ["TWOLANE_LLVM_MAJOR"]
+from project import CLANG_TIDY, CMAKE, CXX, HANDLER_FILE, MAJOR, RULE_FILE, ProjectTest, warnings
 
 LISTS = """cmake_minimum_required(VERSION 3.22)
 project(shop CXX)
@@ -21,22 +18,23 @@ add_library(shop::orders ALIAS orders)
 target_link_libraries(app PRIVATE $<BUILD_INTERFACE:shop::orders>)
 add_executable(unrelated EXCLUDE_FROM_ALL broken.cpp)
 """
+EMPTY_BASELINE = '{"format": "twolane-baseline", "version": 1, "findings": []}'
+# As version 0.1.0 wrote it.
+KNOWN_BASELINE = EMPTY_BASELINE.replace("[]", """[{"check": "twolane-non-domain-throw", "count": 1, "file": "order.cpp",
+                                                   "function": "place", "subject": "Refused: cart is empty"}]""")
 
 
 class InstallTest(ProjectTest):
     def setUp(self):
         super().setUp()
-        self.prefix = tempfile.mkdtemp(prefix="twolane-prefix-")
-        self.addCleanup(shutil.rmtree, self.prefix)
-        self.run_program(CMAKE, "--install", os.environ["TWOLANE_BUILD_DIR"], "--component", "analyzer", "--prefix",
-                         self.prefix)
+        self.prefix = self.install()
         self.module = f"{self.prefix}/lib/twolane/twolane-tidy-{MAJOR}.so"
 
     def configure(self, arguments, generator="Ninja"):
         self.write({"CMakeLists.txt": LISTS % arguments, "main.cpp": HANDLER_FILE, "order.cpp": RULE_FILE,
                     "broken.cpp": "this does not parse"})
         self.run_program(CMAKE, "-S", ".", "-B", "build", "-G", generator, f"-DCMAKE_PREFIX_PATH={self.prefix}",
-                         f"-DCMAKE_CXX_COMPILER={os.environ['TWOLANE_CXX']}")
+                         f"-DCMAKE_CXX_COMPILER={CXX}")
 
     def build(self):
         return self.run_program(CMAKE, "--build", "build", status=None)
@@ -66,29 +64,60 @@ class InstallTest(ProjectTest):
         result = self.build()
         self.assertEqual((result.returncode, warnings(result)), (0, []))
 
-    def recipe(self):
-        page = (CHECKOUT / "docs/analyzer.md").read_text()
-        script = re.search(r"^### With clang-tidy\n.*?^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
-        script = script.replace("/usr/local", self.prefix).replace("-19", f"-{MAJOR}")
-        return self.run_program("sh", "-c", script, status=None)
+    def test_warn_only_never_fails_the_build(self):
+        for arguments, said in [("EXTRA_ARGS --extra-arg=-Dplace=+", "does not parse"), ("BASELINE absent.json", "baseline"),
+                                ("EXTRA_ARGS --checks=-twolane-*", "every check is turned off")]:
+            with self.subTest(arguments):
+                self.configure(arguments)
+                self.assertNotEqual(self.build().returncode, 0)
+                self.configure("WARN_ONLY " + arguments)
+                result = self.build()
+                self.assertEqual(result.returncode, 0)
+                self.assertIn(said, result.stdout)
+
+    def test_the_check_runs_again_when_its_settings_appear_change_or_go(self):
+        quiet = "CheckOptions: {DomainBases: Refused}"
+        for generator in ["Ninja", "Unix Makefiles"]:
+            shutil.rmtree(self.root / "build", ignore_errors=True)
+            self.write({"known.json": EMPTY_BASELINE})
+            self.configure("BASELINE known.json", generator)
+            for name, text, passes in [(".clang-tidy", quiet, True), (".clang-tidy", "{}", False),
+                                       (".clang-tidy", quiet, True), (".clang-tidy", None, False),
+                                       ("known.json", KNOWN_BASELINE, True), ("known.json", EMPTY_BASELINE, False),
+                                       ("known.json", KNOWN_BASELINE, True), (".clang-tidy", "Checks: [", False),
+                                       (".clang-tidy", None, True)]:
+                with self.subTest(generator=generator, name=name, text=text):
+                    if text is None:
+                        (self.root / name).unlink()
+                    else:
+                        self.write({name: text})
+                    result = self.build()
+                    self.assertEqual(result.returncode == 0, passes, result.stdout + result.stderr)
+            self.assertNotIn("twolane-check:", (result := self.build()).stdout + result.stderr)
+
+    def test_the_help_links_of_sarif_lead_to_installed_pages(self):
+        self.two_files()
+        log = json.loads(self.run_program(f"{self.prefix}/bin/twolane-check", "--format=sarif", status=1).stdout)
+        for rule in log["runs"][0]["tool"]["driver"]["rules"]:
+            self.assertIn(rule["id"], pathlib.Path(rule["helpUri"].removeprefix("file://")).read_text())
 
     def test_the_documented_ci_recipe_fails_on_a_finding_and_without_the_module(self):
         self.two_files()
         self.write({".clang-tidy": "Checks: 'bugprone-*'\n"})
-        result = self.recipe()
+        result = self.run_recipe(self.prefix)
         self.assertNotEqual(result.returncode, 0)
         self.assertEqual(warnings(result), ["order.cpp:3"], result.stdout + result.stderr)
 
         self.write({"order.cpp": "void place(int) {}\n"})
-        self.assertEqual(self.recipe().returncode, 0)
+        self.assertEqual(self.run_recipe(self.prefix).returncode, 0)
         os.remove(self.module)
-        self.assertNotEqual(self.recipe().returncode, 0)
+        self.assertNotEqual(self.run_recipe(self.prefix).returncode, 0)
 
     def test_a_module_in_the_wrong_llvm_stops_clang_tidy(self):
         # Where only one LLVM is installed, a preloaded library makes it claim another version.
         self.write({"other.cpp": 'extern "C" void LLVMGetVersion(unsigned* major, void*, void*) { *major = 7; }'})
         other = f"{self.prefix}/other.so"
-        self.run_program(os.environ["TWOLANE_CXX"], "-shared", "-fPIC", "other.cpp", "-o", other)
+        self.run_program(CXX, "-shared", "-fPIC", "other.cpp", "-o", other)
         hosts = [(CLANG_TIDY, {**os.environ, "LD_PRELOAD": other})]
         hosts += [(path, os.environ) for major in {"14", "19", "22"} - {MAJOR}
                   if (path := shutil.which(f"clang-tidy-{major}"))]

@@ -209,11 +209,6 @@ Hooks hooks{[](int n) { if (n == 5) throw Refused(); }};
         report = json.loads(self.check("--format=json", status=0).stdout)
         self.assertEqual((report["handlers"], report["unseen"]), (1, []))
 
-    def test_code_that_is_in_no_file_is_named(self):
-        self.two_files()
-        self.database(app=["main.cpp"])
-        self.assertIn("main.cpp:3: the code behind 'place' is in none", self.check(status=0).stderr)
-
 
 if __name__ == "__main__":
     unittest.main()

@@ -11,6 +11,9 @@ import unittest
 CHECKOUT = pathlib.Path(__file__).resolve().parents[2]
 CHECK = os.environ["TWOLANE_CHECK"]
 CLANG_TIDY = os.environ["TWOLANE_CLANG_TIDY"]
+CMAKE = os.environ["TWOLANE_CMAKE"]
+CXX = os.environ["TWOLANE_CXX"]
+MAJOR = os.environ["TWOLANE_LLVM_MAJOR"]
 MODULE = os.environ["TWOLANE_MODULE"]
 RUNTIME_FLAGS = ["-isystem", str(CHECKOUT / "runtime/include"), "-I", str(CHECKOUT / "tests/lit/Inputs")]
 
@@ -73,6 +76,8 @@ class ProjectTest(unittest.TestCase):
 
     def run_program(self, *command, status=0, **options):
         options.setdefault("cwd", self.root)
+        if "input" not in options:
+            options["stdin"] = subprocess.DEVNULL
         result = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False, **options)
         if status is not None:
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
@@ -80,6 +85,20 @@ class ProjectTest(unittest.TestCase):
 
     def check(self, *arguments, status):
         return self.run_program(CHECK, "-p", "build", *arguments, status=status)
+
+    def install(self):
+        """Installs the analyzer in a folder of its own, and returns that."""
+        prefix = tempfile.TemporaryDirectory(prefix="twolane-prefix-")
+        self.addCleanup(prefix.cleanup)
+        self.run_program(CMAKE, "--install", os.environ["TWOLANE_BUILD_DIR"], "--component", "analyzer", "--prefix",
+                         prefix.name)
+        return prefix.name
+
+    def run_recipe(self, prefix):
+        """Runs the manual's commands for run-clang-tidy."""
+        page = (CHECKOUT / "docs/analyzer.md").read_text()
+        script = re.search(r"^### With clang-tidy\n.*?^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
+        return self.run_program("sh", "-c", script.replace("/usr/local", prefix).replace("-19", f"-{MAJOR}"), status=None)
 
     def tidy(self, *arguments, status=0):
         return self.run_program(CLANG_TIDY, "-load", MODULE, "--quiet", "--checks=-*,twolane-*", "-p", "build",

@@ -2,10 +2,13 @@
 
 import json
 import os
+import pathlib
 import shutil
 import unittest
 
-from project import CHECK, RULE_FILE, RUNTIME_FLAGS, ProjectTest, warnings
+import jsonschema
+
+from project import CHECK, PRELUDE, RULE_FILE, RUNTIME_FLAGS, ProjectTest, warnings
 from sarif_rules import violations
 
 EVERY_CHECK = """#include "shop.hpp"
@@ -51,6 +54,9 @@ class FormatsTest(ProjectTest):
     def sarif(self, status):
         log = json.loads(self.check("--format=sarif", status=status).stdout)
         self.assertEqual(list(violations(log)), [])
+        # scripts/test-sarif-schema downloads the published schema, which no Debian package holds.
+        if schema := os.environ.get("TWOLANE_SARIF_SCHEMA"):
+            jsonschema.Draft7Validator(json.loads(pathlib.Path(schema).read_text())).validate(log)
         return log
 
     def test_sarif_keeps_the_formats_rules_for_every_check_and_for_odd_text(self):
@@ -69,6 +75,27 @@ class FormatsTest(ProjectTest):
         result.update(level="fatal", message={"text": "{0}"}, codeFlows=[{"threadFlows": []}], colour="red")
         self.assertEqual(len(list(violations(log))), 4)
 
+    def test_sarif_regions_end_with_their_expression(self):
+        self.write({"order.cpp": RULE_FILE.replace('("cart is empty");', '(/* ; */\n    "é;)");  // (')})
+        (result,) = self.sarif(status=1)["runs"][0]["results"]
+        steps = [step["location"]["physicalLocation"] for step in result["codeFlows"][0]["threadFlows"][0]["locations"]]
+        self.assertEqual([tuple(step["region"][key] for key in ["startLine", "startColumn", "endLine", "endColumn"])
+                          for step in steps[-2:]], [(3, 39, 3, 54), (3, 21, 4, 11)])
+
+    def test_sarif_has_the_line_hash_that_github_computes(self):
+        def line_hash(rest):
+            units = [ord(c) for c in rest if c not in " \t\r"] + [0xffff] + [0] * 100
+            return f"{sum(unit * 37 ** (99 - i) for i, unit in enumerate(units[:100])) % 2 ** 64:x}"
+
+        # Two values that GitHub's uploader is known to give.
+        self.assertEqual((line_hash(""), line_hash(" a\nb\n  \t\tc\n d")), ("c129715d7a2bc9a3", "271789c17abda88f"))
+        rule = '\tif (next(n)) throw Refused("cart is empty");  // é\r\n'
+        self.write({"order.cpp": '#include "prelude.hpp"\r\nvoid place(int n) {\r\n' + rule * 4 + "}"})
+        self.write({"prelude.hpp": PRELUDE + "inline bool next(int& n) { return --n < 1; }\n"})
+        results = self.sarif(status=1)["runs"][0]["results"]
+        self.assertEqual([result["partialFingerprints"]["primaryLocationLineHash"] for result in results],
+                         [f"{line_hash(rule * count + '}')}:{nth}" for count, nth in [(4, 1), (3, 2), (2, 1), (1, 1)]])
+
     def test_sarif_paths_are_relative_to_the_project_and_not_to_a_submodule(self):
         self.write({".git/HEAD": "", "lib/.git": "", "lib/first.cpp": ""})
         self.database(lib=["lib/first.cpp"], app=["main.cpp", "order.cpp"])
@@ -77,7 +104,7 @@ class FormatsTest(ProjectTest):
 
     def test_sarif_of_a_program_with_no_handlers_says_so(self):
         self.database(app=["order.cpp"])
-        (notification,) = self.sarif(status=0)["runs"][0]["invocations"][0]["toolExecutionNotifications"]
+        (notification,) = self.sarif(status=2)["runs"][0]["invocations"][0]["toolExecutionNotifications"]
         self.assertIn("no handlers", notification["message"]["text"])
 
     def test_sarif_of_an_incomplete_run_says_so(self):
@@ -112,6 +139,14 @@ class BaselineTest(ProjectTest):
         shutil.copytree(self.root, self.root / "copy", ignore=shutil.ignore_patterns("copy", "build"))
         self.database(app=["copy/main.cpp", "copy/order.cpp"])
         self.check("--baseline=copy/known.json", status=0)
+
+    def test_it_follows_a_renamed_file_but_not_a_copy(self):
+        (self.root / "sales").mkdir()
+        shutil.copy(self.root / "order.cpp", self.root / "sales/ordering.cpp")
+        self.database(app=["main.cpp", "sales/ordering.cpp"])
+        self.check("--baseline=known.json", status=1)
+        (self.root / "order.cpp").unlink()
+        self.assertRegex(self.check("--baseline=known.json", status=0).stderr, "0 new findings, 1 in the baseline\n")
 
     def test_a_message_that_holds_its_own_file_and_line_survives_a_move(self):
         macros = "#define QUOTE(x) #x\n#define TEXT(x) QUOTE(x)\n"

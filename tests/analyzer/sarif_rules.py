@@ -1,4 +1,4 @@
-"""What SARIF 2.1.0 demands of the objects that twolane-check writes. A property that is not listed here fails."""
+"""What SARIF 2.1.0 and GitHub demand of the objects that twolane-check writes. An unlisted property fails."""
 
 import json
 import re
@@ -19,22 +19,23 @@ OBJECTS = {
     "tool": {"driver!": "driver"},
     "driver": {"name!": TEXT, "semanticVersion": re.compile(r"\d+\.\d+\.\d+"), "rules": ["rule"]},
     "rule": {"id!": TEXT, "shortDescription": "message", "fullDescription": "message", "help": "message",
-             "defaultConfiguration": "configuration"},
+             "helpUri!": URI, "defaultConfiguration": "configuration"},
     "configuration": {"level": LEVELS},
     "message": {"text!": TEXT},
     "invocation": {"executionSuccessful!": {True, False}, "toolExecutionNotifications": ["notification"]},
     "notification": {"level": LEVELS, "message!": "message", "locations": ["location"]},
     "result": {"ruleId": TEXT, "ruleIndex": range(2**31), "level": LEVELS, "message!": "message",
                "locations": ["location"], "relatedLocations": ["location"], "codeFlows": ["codeFlow"],
-               "partialFingerprints": "fingerprints"},
-    "fingerprints": {"twolane/v1": TEXT},
+               "partialFingerprints": "fingerprints", "properties": "properties"},
+    "properties": {"confidence!": {"likely", "possible"}},
+    "fingerprints": {"twolane/v1": TEXT, "primaryLocationLineHash!": re.compile(r"[0-9a-f]+:\d+")},
     "codeFlow": {"threadFlows!": ["threadFlow", 1]},
     "threadFlow": {"locations!": ["step", 1]},
     "step": {"location": "location"},
     "location": {"id": range(2**31), "physicalLocation": "physicalLocation", "message": "message"},
     "physicalLocation": {"artifactLocation!": "artifactLocation", "region": "region"},
     "artifactLocation": {"uri!": URI, "uriBaseId": {"%SRCROOT%"}},
-    "region": {"startLine!": POSITIVE, "startColumn": POSITIVE},
+    "region": {"startLine!": POSITIVE, "startColumn!": POSITIVE, "endLine!": POSITIVE, "endColumn!": POSITIVE},
 }
 SETS = (".rules", ".relatedLocations")
 

@@ -13,10 +13,11 @@ set(environment
   TWOLANE_CLANG_TIDY=${TWOLANE_CLANG_TIDY}
   TWOLANE_CMAKE=${CMAKE_COMMAND}
   TWOLANE_CXX=${CMAKE_CXX_COMPILER}
+  TWOLANE_LLVM_MAJOR=${TWOLANE_LLVM_MAJOR}
   TWOLANE_MODULE=$<TARGET_FILE:twolane-tidy>
   TWOLANE_NEOVIM=${TWOLANE_NEOVIM}
   TWOLANE_STOCK_CLANGD=${LLVM_TOOLS_BINARY_DIR}/clangd)
-foreach(name IN ITEMS diagnostics half_typed installed neovim quick_fixes same_as_ci settings whole_program)
+foreach(name IN ITEMS diagnostics half_typed installed neovim quick_fixes routes same_as_ci settings whole_program)
   add_test(NAME lsp.${name} COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py -v)
   set_tests_properties(lsp.${name} PROPERTIES LABELS analyzer TIMEOUT 900 ENVIRONMENT "${environment}")
 endforeach()

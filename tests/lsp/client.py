@@ -12,6 +12,7 @@ import urllib.parse
 # Only a failing test waits this long.
 PATIENCE = 180
 CAPABILITIES = {
+    "window": {"workDoneProgress": True},
     "textDocument": {
         "publishDiagnostics": {"relatedInformation": True, "versionSupport": True, "codeDescriptionSupport": True},
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "refactor"]}}},
@@ -44,6 +45,7 @@ class Client:
         self.versions = {}
         self.published = {}
         self.shown = []
+        self.progress = []
         self.replies = {}
         self.requests = 0
         self.inbox = queue.Queue()
@@ -94,6 +96,10 @@ class Client:
                 self.published.setdefault(name_of(message["params"]["uri"]), []).append(message["params"])
             elif message["method"] == "window/showMessage":
                 self.shown.append(message["params"]["message"])
+            elif message["method"] == "window/workDoneProgress/create":
+                self.send(id=message["id"], result=None)
+            elif message["method"] == "$/progress":
+                self.progress.append(message["params"]["value"])
 
     def logged(self):
         return os.pread(self.log.fileno(), 1 << 24, 0).decode(errors="replace")
@@ -108,11 +114,11 @@ class Client:
     def diagnostics(self, name, until=lambda found: True):
         """Waits for diagnostics of the buffer's present version that satisfy `until`."""
         def have_come():
-            reports = self.published.get(name)
+            reports = self.published.get(name_of(self.document(name)["uri"]))
             return reports and reports[-1].get("version") == self.versions[name] and until(reports[-1]["diagnostics"])
 
         self.wait_until(have_come)
-        return self.published[name][-1]["diagnostics"]
+        return self.published[name_of(self.document(name)["uri"])][-1]["diagnostics"]
 
     def next_version(self, name, text):
         self.texts[name] = text

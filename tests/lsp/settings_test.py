@@ -72,6 +72,12 @@ class SettingsTest(EditingTest):
         self.project()
         self.assertEqual(self.opened({}, "--clang-tidy=false"), [])
         self.assertRegex("".join(self.editor.shown), "checks are off.*--clang-tidy=false")
+        # As the manual's script for Qt Creator starts it.
+        self.assertEqual(lines(self.opened({}, "--clang-tidy=0", "--clang-tidy=1")), [3])
+
+    def test_a_key_of_a_newer_clang_tidy_does_not_cost_the_options_beside_it(self):
+        self.project()
+        self.assertEqual(self.opened({".clang-tidy": "Future: 1\nCheckOptions:\n  DomainBases: Refused\n"}), [])
 
     def test_options_mean_what_they_mean_in_ci(self):
         self.project()

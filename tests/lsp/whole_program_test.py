@@ -1,4 +1,4 @@
-"""With the index of twolane-check, the editor sees past the open file."""
+"""The editor keeps an index, and through it sees past the open file."""
 
 import fcntl
 import os
@@ -55,13 +55,52 @@ class WholeProgramTest(EditingTest):
         editor.type("main.cpp", UNHANDLED)
         self.assertEqual(lines(editor.open("order.cpp")), [3])
 
-    def test_a_change_from_outside_is_noticed_while_editing(self):
-        self.make_index()
+    def test_the_editor_builds_the_index_by_itself_and_shows_its_progress(self):
         editor = self.start()
         editor.open("order.cpp")
-        self.write({"main.cpp": HANDLER_FILE + "\n"})
-        editor.type("order.cpp", "\n" + RULE_FILE)
-        editor.wait_until(lambda: "main.cpp has changed" in "".join(editor.shown))
+        editor.diagnostics("order.cpp", until=underline(3))
+        editor.wait_until(lambda: editor.progress and editor.progress[-1]["kind"] == "end")
+        self.assertEqual((editor.progress[0]["kind"], editor.progress[0]["title"]), ("begin", "twolane: indexing"))
+        self.assertEqual(editor.shown, [])
+        self.assertIn("(0 parsed)", self.check(status=1).stderr)
+
+    def test_changes_from_outside_are_followed_with_no_edit(self):
+        self.make_index()
+        editor = self.start()
+        self.assertEqual(lines(editor.open("order.cpp")), [3])
+        self.write({"main.cpp": UNHANDLED})
+        editor.diagnostics("order.cpp", until=underline())
+        self.write({"new.cpp": '#include "prelude.hpp"\nvoid place(int);\nHANDLER void on(int n) { place(n); }\n'})
+        self.database(app=["main.cpp", "order.cpp", "new.cpp"])
+        editor.diagnostics("order.cpp", until=underline(3))
+
+    def test_a_file_that_cannot_be_indexed_is_named_and_tried_again_when_it_changes(self):
+        self.write({"main.cpp": "broken"})
+        editor = self.start()
+        editor.open("order.cpp")
+        editor.wait_until(lambda: "main.cpp does not parse" in "".join(editor.shown))
+        self.write({"main.cpp": HANDLER_FILE})
+        editor.diagnostics("order.cpp", until=underline(3))
+
+    def test_an_entry_of_handlers_that_matches_nothing_is_named(self):
+        self.write({".clang-tidy": "CheckOptions: {Handlers: plcae}"})
+        editor = self.start()
+        editor.open("order.cpp")
+        editor.wait_until(lambda: "'plcae' in the option Handlers" in "".join(editor.shown))
+
+    def test_the_baseline_is_read_by_its_usual_name_or_as_twolane_check_was_given_it(self):
+        for name in ["twolane-baseline.json", "known.json"]:
+            with self.subTest(name):
+                self.check(f"--write-baseline={name}", status=0)
+                if name != "known.json":
+                    self.index.unlink()
+                    self.make_index()
+                editor = self.start()
+                self.assertEqual(lines(editor.open("order.cpp")), [])
+                other = RULE_FILE.replace("}", '  if (quantity > 9) throw Refused("too many");\n}')
+                self.assertEqual(lines(editor.type("order.cpp", other)), [4])
+                (self.root / name).unlink()
+                editor.diagnostics("order.cpp", until=underline(3, 4))
 
     def test_saving_refreshes_the_index(self):
         self.make_index()
@@ -99,12 +138,6 @@ class WholeProgramTest(EditingTest):
         editor.wait_until(lambda: self.index.read_bytes() != before)
         self.assertIn("(0 parsed)", self.check(status=0).stderr)
 
-    def test_an_index_made_while_the_file_is_open_is_picked_up(self):
-        editor = self.start()
-        self.assertEqual(editor.open("order.cpp"), [])
-        self.make_index()
-        editor.diagnostics("order.cpp", until=underline(3))
-
     def test_a_file_that_is_saved_half_typed_keeps_its_part_of_the_index(self):
         self.make_index()
         before = self.index.read_bytes()
@@ -134,18 +167,11 @@ class WholeProgramTest(EditingTest):
         self.check("-p", "out", "--index-only", status=0)
         self.assertEqual(lines(self.start().open("order.cpp")), [3])
 
-    def test_a_stale_index_is_used_and_said_to_be_stale(self):
-        self.make_index()
-        self.write({"main.cpp": HANDLER_FILE + "\n"})
+    def test_a_damaged_index_is_replaced(self):
+        self.write({"build/twolane.index": "rubbish"})
         editor = self.start()
-        self.assertEqual(lines(editor.open("order.cpp")), [3])
-        self.assertRegex("".join(editor.shown), "is stale: .*main.cpp has changed")
-
-    def test_a_damaged_index_is_reported_and_one_file_still_works(self):
-        self.write({"build/twolane.index": "rubbish", "order.cpp": RULE_FILE + "HANDLER void on(int n) { place(n); }"})
-        editor = self.start()
-        self.assertEqual(lines(editor.open("order.cpp")), [3])
-        self.assertIn("is damaged", "".join(editor.shown))
+        editor.open("order.cpp")
+        editor.diagnostics("order.cpp", until=underline(3))
 
     def test_a_refresh_that_has_to_wait_holds_up_neither_editing_nor_exit(self):
         self.make_index()
@@ -154,6 +180,7 @@ class WholeProgramTest(EditingTest):
         fcntl.flock(folder, fcntl.LOCK_EX)
         editor = self.start()
         editor.open("order.cpp")
+        editor.type("order.cpp", "\n" + RULE_FILE)
         editor.save("order.cpp")
         self.assertEqual(lines(editor.type("order.cpp", FIXED)), [])
         self.assertEqual(editor.exit(), 0)

@@ -2,7 +2,7 @@
 // RUN: FileCheck %s --check-prefix=NOTICE --implicit-check-not=twolane: < %t.err
 // RUN: rm -rf %t && %database %t/build %s && %twolane_check -p %t/build --index-only
 // RUN: %compare_slices %t/build
-// NOTICE: twolane: a handler calls code that cannot be seen from its file ({{.*}}); run 'twolane-check -p
+// NOTICE: twolane: a handler calls code that cannot be seen from its file ({{.*}}), and no compile_commands.json lists
 
 #include "shop.hpp"
 

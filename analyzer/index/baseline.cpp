@@ -1,9 +1,9 @@
-#include "check/baseline.hpp"
+#include "index/baseline.hpp"
 
+#include <algorithm>
 #include <filesystem>
-#include <map>
 
-#include "check/json_text.hpp"
+#include "model/json_text.hpp"
 #include "model/paths.hpp"
 
 namespace twolane::analyzer {
@@ -14,8 +14,8 @@ namespace json = llvm::json;
 constexpr llvm::StringLiteral format_name = "twolane-baseline";
 constexpr std::int64_t format_version = 1;
 
-constexpr std::array<llvm::StringLiteral, 4> key_names{"file", "function", "check", "subject"};
-using Key = std::array<std::string, key_names.size()>;
+using Key = Baseline::Key;
+constexpr std::array<llvm::StringLiteral, std::tuple_size_v<Key>> key_names{"file", "function", "check", "subject"};
 
 // Files are named relative to the baseline, so that it holds in any checkout.
 Key key_of(const Finding& finding, const std::string& directory) {
@@ -77,23 +77,41 @@ std::string write_baseline(const std::string& path, const std::vector<Finding>& 
       pretty(json::Object{{"format", format_name}, {"version", format_version}, {"findings", std::move(entries)}}));
 }
 
-BaselineMatch remove_known(const std::string& path, std::vector<Finding>& findings) {
-  BaselineMatch match;
-  std::map<Key, std::int64_t> counts;
-  if (const std::string problem = read_counts(path, counts); !problem.empty()) {
-    match.error = "the baseline " + path + " " + problem;
-    return match;
+Baseline::Baseline(const std::string& path) : directory_(directory_of(path)) {
+  if (const std::string problem = read_counts(path, counts_); !problem.empty()) {
+    error_ = "the baseline " + path + " " + problem;
+    counts_.clear();
   }
-  const std::string directory = directory_of(path);
-  match.known = std::erase_if(findings, [&](const Finding& finding) {
-    std::int64_t& left = counts[key_of(finding, directory)];
-    if (left == 0) return false;
-    --left;
+}
+
+std::size_t Baseline::remove_known(std::vector<Finding>& findings) {
+  const auto use_up = [&](const Key& key) {
+    const auto entry = counts_.find(key);
+    if (entry == counts_.end()) return false;
+    if (--entry->second == 0) counts_.erase(entry);
     return true;
-  });
-  for (const auto& [key, left] : counts)
-    match.gone += static_cast<std::size_t>(left);
-  return match;
+  };
+  const std::size_t exact =
+      std::erase_if(findings, [&](const Finding& one) { return use_up(key_of(one, directory_)); });
+
+  // An entry whose file is gone holds for the same finding in any file, since the file may have been renamed.
+  const auto has_moved = [&](const Finding& finding) {
+    const Key key = key_of(finding, directory_);
+    const auto entry = std::ranges::find_if(counts_, [&](const auto& known) {
+      std::error_code unknown;
+      return std::equal(key.begin() + 1, key.end(), known.first.begin() + 1) &&
+             !std::filesystem::exists(directory_ + "/" + known.first.front(), unknown);
+    });
+    return entry != counts_.end() && use_up(Key(entry->first));
+  };
+  return exact + std::erase_if(findings, has_moved);
+}
+
+std::size_t Baseline::unused_entries() const {
+  std::size_t total = 0;
+  for (const auto& [key, count] : counts_)
+    total += static_cast<std::size_t>(count);
+  return total;
 }
 
 }  // namespace twolane::analyzer

@@ -1,0 +1,12 @@
+// A compilation database does not say what a target links, so --target works it out from what its files name.
+#pragma once
+
+#include "indexer/indexer.hpp"
+
+namespace twolane::analyzer {
+
+// Of an update of every file, the part that `targets` and their libraries make up, with only that part's failures.
+// A library counts if it is one of `targets`, if it defines what they use, or if they load plugins.
+IndexUpdate narrowed_to(IndexUpdate all, const std::vector<std::string>& targets);
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,126 @@
+#include "indexer/blind_spots.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+#include "model/paths.hpp"
+
+namespace twolane::analyzer {
+namespace {
+
+bool matches_any_function(const NameList& names, const IndexUpdate& update) {
+  const auto matches = [&](const std::string& name) { return names.matches(name); };
+  llvm::DenseSet<const Function*> seen;
+  return std::ranges::any_of(update.index->entries, [&](const IndexEntry& entry) {
+    if (update.has_stale_entries && std::ranges::count(update.selected, &entry) == 0) return false;
+    return std::ranges::any_of(entry.unit.functions, [&](const auto& function) {
+      return seen.insert(function.get()).second &&
+             (matches(function->name) || std::ranges::any_of(function->overridden_names, matches) ||
+              std::ranges::any_of(function->registrations, matches, &Registration::callee_name));
+    });
+  });
+}
+
+// Files that were left out on purpose are not parsed, so only their text can show that a function may be in one.
+std::set<std::string> named_in(const std::vector<std::string>& files, const std::vector<UnseenCall>& calls) {
+  std::set<std::string> callees;
+  for (const std::string& file : files) {
+    if (std::ranges::none_of(calls, lacks_code)) break;
+    const std::string text = read_file(file).value_or("");
+    for (const UnseenCall& call : calls) {
+      const std::string name = call.callee.substr(call.callee.rfind(':') + 1);
+      if (name.empty() || callees.contains(call.callee)) continue;
+      for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+        const llvm::StringRef before = llvm::StringRef(text).take_front(at);
+        const llvm::StringRef after = llvm::StringRef(text).drop_front(at + name.size()).ltrim();
+        const bool begins_word = before.empty() || !(llvm::isAlnum(before.back()) || before.back() == '_');
+        // A definition has its body before any semicolon, and a call in a condition has one parenthesis too many.
+        const llvm::StringRef head = after.take_until([](char c) { return c == '{' || c == ';'; });
+        if (begins_word && after.starts_with("(") && after.drop_front(head.size()).starts_with("{") &&
+            head.count('(') == head.count(')')) {
+          callees.insert(call.callee);
+        }
+      }
+    }
+  }
+  return callees;
+}
+
+void add_unseen_code(const IndexUpdate& update, Configuration& configuration, const Analysis& analysis,
+                     std::vector<BlindSpot>& spots) {
+  const std::set<std::string> left_out = named_in(update.index->left_out, analysis.unseen);
+  for (const UnseenCall& call : analysis.unseen) {
+    const Options& options = configuration.for_file(call.position.file);
+    if (!lacks_code(call) || left_out.contains(call.callee)) continue;
+    spots.push_back({Blindness::unseen_code,
+                     call.position.file + ":" + std::to_string(call.position.line) + ": the code behind " +
+                         (call.callee.empty() ? "this handler" : "'" + call.callee + "'") +
+                         " is in none of the analysed files",
+                     call.position.file, options.allows(Blindness::unseen_code) || !options.has_any_check()});
+  }
+}
+
+}  // namespace
+
+std::string how_to_allow(Blindness kind, bool has_flag) {
+  const std::string name(name_of(kind));
+  return "to accept this, " + (has_flag ? "pass --allow=" + name + " or " : "") + "put 'Allow: " + name +
+         "' in the CheckOptions of .clang-tidy";
+}
+
+bool lacks_code(const UnseenCall& call) { return !call.is_lost; }
+
+std::vector<BlindSpot> unmatched_names(const IndexUpdate& update, Configuration& configuration) {
+  std::vector<BlindSpot> spots;
+  std::set<std::string> tried;
+  for (const IndexEntry* entry : update.selected) {
+    for (const std::string& source : entry->sources) {
+      for (const std::string& sentence : configuration.unknown_names_for(source)) {
+        if (!tried.insert(sentence).second) continue;
+        spots.push_back({Blindness::unmatched_names, sentence, "",
+                         configuration.for_file(source).allows(Blindness::unmatched_names)});
+      }
+    }
+  }
+  for (const auto& [options, source] : options_in_use(update, configuration)) {
+    for (const llvm::StringRef part : llvm::split(options.handlers.text(), ';')) {
+      const std::string entry = part.trim().str();
+      std::vector<std::string> errors;
+      if (entry.empty() || !tried.insert(entry).second || matches_any_function({entry, errors}, update)) continue;
+      spots.push_back({Blindness::unmatched_names, "'" + entry + "' in the option Handlers matches no function", "",
+                       options.allows(Blindness::unmatched_names)});
+    }
+  }
+  return spots;
+}
+
+std::vector<BlindSpot> blind_spots(const IndexUpdate& update, Configuration& configuration, const Analysis& analysis) {
+  std::vector<BlindSpot> spots;
+  for (const ParseFailure& failure : update.failures) {
+    spots.push_back({Blindness::unparsed_files, failure.file + " does not parse", failure.file,
+                     configuration.for_file(failure.file).allows(Blindness::unparsed_files)});
+  }
+
+  const auto variants = options_in_use(update, configuration);
+  const auto add_for_all = [&](Blindness kind, const std::string& cause) {
+    spots.push_back(
+        {kind, cause, "", std::ranges::any_of(variants, [&](const auto& one) { return one.first.allows(kind); })});
+  };
+  // What a file that does not parse would have brought is no second cause, unless that file has been accepted.
+  if (!std::ranges::all_of(spots, &BlindSpot::is_allowed)) return spots;
+  llvm::append_range(spots, unmatched_names(update, configuration));
+  if (!variants.empty() && std::ranges::none_of(variants, [](const auto& one) { return one.first.has_any_check(); })) {
+    add_for_all(Blindness::no_checks, "every check is turned off");
+    return spots;
+  }
+  if (analysis.handlers == 0) {
+    add_for_all(Blindness::no_handlers,
+                "no handlers were found, so nothing was checked; for code that does not use the twolane runtime, name "
+                "them in the Handlers option or mark them [[clang::annotate(\"twolane::handler\")]]");
+  }
+  add_unseen_code(update, configuration, analysis, spots);
+  return spots;
+}
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,28 @@
+// The ways in which a run can pass only because it did not look.
+#pragma once
+
+#include "indexer/whole_program.hpp"
+
+namespace twolane::analyzer {
+
+struct BlindSpot {
+  Blindness kind = Blindness::no_handlers;
+  std::string cause;   // with what to do about it
+  std::string file{};  // set if it concerns one place
+  bool is_allowed = false;
+
+  static auto fields(auto& s) { return std::tie(s.kind, s.cause, s.file, s.is_allowed); }
+};
+
+// The sentence that says how to accept it. The option works everywhere, and the flag only for twolane-check.
+std::string how_to_allow(Blindness kind, bool has_flag);
+
+// The checks, options and entries of `Handlers` that are written for the selected sources, and match nothing.
+std::vector<BlindSpot> unmatched_names(const IndexUpdate& update, Configuration& configuration);
+
+// Whether the analysis lacks the code behind the call, and has not merely lost track of a callable.
+bool lacks_code(const UnseenCall& call);
+
+std::vector<BlindSpot> blind_spots(const IndexUpdate& update, Configuration& configuration, const Analysis& analysis);
+
+}  // namespace twolane::analyzer
