@@ -97,8 +97,10 @@ class PreambleConsumer : public clang::SemaConsumer {
   bool shouldSkipFunctionBody(clang::Decl* decl) override { return is_of_library(decl, own_files_); }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    const clang::DiagnosticsEngine& engine = context.getDiagnostics();
-    if (engine.hasUncompilableErrorOccurred() && engine.getNumErrors() > self_inclusions_->getNumErrors()) {
+    clang::DiagnosticsEngine& engine = context.getDiagnostics();
+    // The preamble is about to be written, and would pass the error on to the parse of the file.
+    if (engine.getNumErrors() == self_inclusions_->getNumErrors()) engine.Reset(true);
+    if (engine.hasUncompilableErrorOccurred()) {
       context.getTranslationUnitDecl()->addDecl(context.buildImplicitTypedef(context.IntTy, error_mark));
     } else if (sema_) {
       instantiate_library_templates(*sema_, own_files_);

@@ -156,7 +156,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         write_project(root, arguments.files)
-        compare("subscriptions, no index", root / "products.cpp", programs, arguments.edits)
+        # Beforehand, so that no edit is timed while the editor builds it.
         subprocess.run([arguments.bin / "twolane-check", "-p", root, "--index-only", "--quiet"], check=True)
         indexed = f"index of {len(list(root.glob('*.cpp')))} files"
         for title, name in [("subscriptions", "products.cpp"), ("one rule and the messages' header", "rules.cpp"),

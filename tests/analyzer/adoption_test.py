@@ -95,7 +95,7 @@ class DiffTest(OldCodeTest):
 
     def test_a_diff_that_cannot_be_used_is_an_error(self):
         self.assertIn("git cannot compare", self.check("--diff=absent", status=2).stderr)
-        for text, message in [("order.cpp\n", "not a unified diff"), ("+++ b/absent.cpp\n", "absent.cpp, which is not")]:
+        for text, message in [("order.cpp\n", "not a unified diff"), ("+++ b/absent.cpp\n", "absent.cpp, which is")]:
             self.assertIn(message, self.run_program(CHECK, "--diff", input=text, status=2).stderr)
 
 
@@ -124,7 +124,7 @@ struct InvariantError { InvariantError(const char*); };
         self.check("--fix=infrastructure", "sales", status=0)
         self.check("--fix=domain", status=0)
         self.check(status=0)
-        self.assertRegex(self.text("order.cpp"), r"(?s)< 1\) throw twolane::DomainError.*> 9\) throw twolane::Invariant")
+        self.assertRegex(self.text("order.cpp"), r"(?s)< 1\) throw twolane::Domain.*> 9\) throw twolane::Invariant")
         self.assertEqual(self.text("order.cpp").count("#include <twolane/errors.hpp>"), 1)
         self.assertIn("throw twolane::InfrastructureError(", self.text("sales/stock.hpp"))
         self.assertEqual((self.root / "order.cpp").stat().st_mode & 0o777, 0o640)

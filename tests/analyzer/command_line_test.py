@@ -74,7 +74,7 @@ executable('app', 'main.cpp', link_with: orders)
         self.two_files()
         self.write({"order.cpp": RULE_FILE.replace("  if", "#ifdef NDEBUG\n  if").replace("}\n", "#endif\n}\n")})
         entries = [{"directory": str(self.root), "file": name,
-                    "arguments": ["g++", f'-DCMAKE_INTDIR="{kind}"', flag, "-o", f"app.dir/{kind}/{name}.o", "-c", name]}
+                    "arguments": ["g++", f'-DCMAKE_INTDIR="{kind}"', flag, "-o", f"app.dir/{kind}/{name}.o", name]}
                    for kind, flag in [("Debug", "-g"), ("Release", "-DNDEBUG")] for name in ["main.cpp", "order.cpp"]]
         self.write({"build/compile_commands.json": json.dumps(entries)})
         self.assertIn("2 files (2 parsed)", self.check(status=0).stderr)

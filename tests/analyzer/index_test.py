@@ -62,7 +62,8 @@ class IndexTest(ProjectTest):
     def test_an_index_that_is_restored_to_another_path_is_used(self):
         unnamed = "typedef struct { int quantity; } Order;\nvoid place(Order order);\n"
         self.write({"old/order.hpp": unnamed, "old/prelude.hpp": PRELUDE,
-                    "old/main.cpp": '#include "prelude.hpp"\n#include "order.hpp"\nHANDLER void on(Order o) { place(o); }\n',
+                    "old/main.cpp": '#include "prelude.hpp"\n#include "order.hpp"\n'
+                                    'HANDLER void on(Order o) { place(o); }\n',
                     "old/order.cpp": '#include "order.hpp"\n' + RULE_FILE.replace("int quantity", "Order order")
                     .replace("quantity <", "order.quantity <")})
         top, self.root = self.root, self.root / "old"

@@ -65,7 +65,8 @@ class InstallTest(ProjectTest):
         self.assertEqual((result.returncode, warnings(result)), (0, []))
 
     def test_warn_only_never_fails_the_build(self):
-        for arguments, said in [("EXTRA_ARGS --extra-arg=-Dplace=+", "does not parse"), ("BASELINE absent.json", "baseline"),
+        for arguments, said in [("EXTRA_ARGS --extra-arg=-Dplace=+", "does not parse"),
+                                ("BASELINE absent.json", "baseline"),
                                 ("EXTRA_ARGS --checks=-twolane-*", "every check is turned off")]:
             with self.subTest(arguments):
                 self.configure(arguments)

@@ -105,7 +105,8 @@ class TestNamesTest(ProjectTest):
 
     def test_a_program_named_like_a_test_is_none_if_it_has_handlers_of_its_own(self):
         self.write({"tool.cpp": "int main() {}", "blood_test.cpp": rule(
-            "BloodTest", "HANDLER void on(Rule& rule, int n) { rule.check(n); }\nint main() { BloodTest t; on(t, 1); }")})
+            "BloodTest", "HANDLER void on(Rule& rule, int n) { rule.check(n); }\n"
+                         "int main() { BloodTest t; on(t, 1); }")})
         self.database(tool=["tool.cpp"], blood_test=["blood_test.cpp"])
         self.assertEqual(warnings(self.check(status=1)), ["blood_test.cpp:3"])
 

@@ -98,7 +98,8 @@ class ProjectTest(unittest.TestCase):
         """Runs the manual's commands for run-clang-tidy."""
         page = (CHECKOUT / "docs/analyzer.md").read_text()
         script = re.search(r"^### With clang-tidy\n.*?^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
-        return self.run_program("sh", "-c", script.replace("/usr/local", prefix).replace("-19", f"-{MAJOR}"), status=None)
+        script = script.replace("/usr/local", prefix).replace("-19", f"-{MAJOR}")
+        return self.run_program("sh", "-c", script, status=None)
 
     def tidy(self, *arguments, status=0):
         return self.run_program(CLANG_TIDY, "-load", MODULE, "--quiet", "--checks=-*,twolane-*", "-p", "build",

@@ -107,13 +107,14 @@ HANDLER void on_order(int quantity) { place(quantity); Order{quantity}; }
         found = self.start().open("main.cpp")
         self.assertEqual((errors(found), lines(found)), ([], [3]))
 
-    def test_it_says_once_that_there_is_code_it_cannot_see(self):
+    def test_with_no_database_it_says_once_that_there_is_code_it_cannot_see(self):
         self.two_files()
+        (self.root / "build/compile_commands.json").unlink()
         editor = self.start()
         self.assertEqual(editor.open("main.cpp"), [])
         editor.type("main.cpp", "\n" + editor.texts["main.cpp"])
         self.assertEqual(len(editor.shown), 1)
-        self.assertIn("run 'twolane-check -p", editor.shown[0])
+        self.assertIn("CMAKE_EXPORT_COMPILE_COMMANDS", editor.shown[0])
 
 
 if __name__ == "__main__":
