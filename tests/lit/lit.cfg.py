@@ -33,7 +33,8 @@ tidy = [params["clang_tidy"], "-load", params["module"], "--quiet"]
 config.substitutions += [
     ("%tidy_as_configured", command(*tidy)),
     ("%tidy_strictly", command(*tidy, "--checks=-*,twolane-non-domain-throw",
-                               "--config={CheckOptions: {twolane-non-domain-throw.StrictMode: true}}")),
+                               "--config={CheckOptions: {Allow: unseen-code,"
+                               " twolane-non-domain-throw.StrictMode: true}}")),
     ("%tidy_with", command(*tidy, "--checks=-*,twolane-*")),
     ("%tidy", command(*tidy, "--checks=-*,twolane-*", "--config={CheckOptions: {Allow: unseen-code}}")),
     ("%twolane_check", command(params["twolane_check"], "--allow=unseen-code")),
