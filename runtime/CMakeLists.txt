@@ -4,6 +4,7 @@ add_library(twolane_runtime STATIC
   src/api/bus.cpp
   src/api/bus_core.cpp
   src/api/check_options.cpp
+  src/api/delay_relay.cpp
   src/api/pending_requests.cpp
   src/api/requests.cpp
   src/api/sender.cpp
@@ -45,6 +46,10 @@ add_library(twolane_runtime STATIC
   src/report/log.cpp
   src/report/reporter.cpp
   src/report/stderr_writer.cpp
+  src/schedule/key_lines.cpp
+  src/schedule/ordered_reader.cpp
+  src/schedule/plain_reader.cpp
+  src/schedule/queue_reader.cpp
   src/schedule/scheduler.cpp
   src/settle/report.cpp
   src/settle/settler.cpp
@@ -54,6 +59,7 @@ add_library(twolane_runtime STATIC
   src/transport/amqp/confirm_tracker.cpp
   src/transport/amqp/connection.cpp
   src/transport/amqp/consumer.cpp
+  src/transport/amqp/delay_topology.cpp
   src/transport/amqp/dial.cpp
   src/transport/amqp/fields.cpp
   src/transport/amqp/frame_reader.cpp
@@ -76,13 +82,15 @@ add_library(twolane_runtime STATIC
   src/transport/redelivery.cpp
   src/transport/transport.cpp
   src/wire/copies.cpp
+  src/wire/delay.cpp
   src/wire/fault.cpp
   src/wire/frame_size.cpp
   src/wire/headers.cpp
   src/wire/ids.cpp
   src/wire/input.cpp
   src/wire/names.cpp
-  src/wire/outgoing.cpp)
+  src/wire/outgoing.cpp
+  src/wire/place.cpp)
 add_library(twolane::runtime ALIAS twolane_runtime)
 # Parsing the standard library and nlohmann JSON is most of each file's compile time, so files are compiled in groups.
 option(TWOLANE_UNITY "Compile the runtime's sources in groups" ON)

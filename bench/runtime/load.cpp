@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
     client.close();
     return 0;
   }
-  delete_queue(client, std::string(work_queue) + "/retry/2000ms");
+  delete_queue(client, "bench/delay/2000ms");
   delete_queue(client, work_queue);
   delete_queue(client, rejection_queue);
   make_queue(client, work_queue, Reserve::topic);

@@ -59,7 +59,7 @@ void override_one_status(twolane::FailPolicy& policy) {
 
 void add_breaker(twolane::FailPolicy& policy) {
   // The defaults.
-  policy.circuit_breaker({.threshold = 5, .probe_interval = 5s});
+  policy.circuit_breaker({.threshold = 5, .probe_interval = 5s, .window = 5min, .give_up_after = 2h});
 }
 
 void hear_faults(twolane::Bus& bus) {

@@ -1,4 +1,4 @@
-// The code of docs/guide.md.
+// The code of docs/guide.md, and of the short pages that it leads to.
 
 #include <twolane/twolane.hpp>
 
@@ -65,6 +65,53 @@ void serve() {
 std::string order(twolane::Bus& bus) {
   std::string correlation_id = bus.send(ReserveProducts{"order-1", 3, {}}, {.headers = {{"tenant", "acme"}}});
   return correlation_id;
+}
+
+struct Tenant {
+  std::string name;
+};
+
+void add_tenant(twolane::Bus& bus) {
+  bus.use([](twolane::Context& context, twolane::Next next) {
+    const auto name = twolane::header_text(context.headers(), "tenant");
+    if (!name) throw twolane::DomainError("no_tenant", "The message names no tenant");
+    context.set(Tenant{std::string(*name)});  // the handler reads context.get<Tenant>()
+    context.outgoing_headers()["tenant"] = *name;
+    next();  // runs the rest, and throws what the handler throws
+  });
+}
+
+struct PaymentOverdue {
+  static constexpr std::string_view topic = "orders.payment_overdue";
+  std::string order_id;
+};
+TWOLANE_JSON(PaymentOverdue, order_id)
+
+void await_payment(const ReserveProducts& command, twolane::Context& context) {
+  context.send(PaymentOverdue{command.order_id}, {.delay = 15min});
+}
+
+struct CustomerCreated {
+  static constexpr std::string_view topic = "customers.created";
+  int id;
+};
+TWOLANE_JSON(CustomerCreated, id)
+
+struct CustomerUpdated {
+  static constexpr std::string_view topic = "customers.updated";
+  int id;
+};
+TWOLANE_JSON(CustomerUpdated, id)
+
+void created(const CustomerCreated& event);
+void updated(const CustomerUpdated& event);
+
+void follow_customers(twolane::Bus& bus) {
+  const twolane::Queue customers{.name = "billing/customers"};
+  bus.subscribe_event<CustomerCreated>(created, twolane::never_rejects, customers,
+                                       twolane::ordered_by(&CustomerCreated::id));
+  bus.subscribe_event<CustomerUpdated>(updated, twolane::never_rejects, customers,
+                                       twolane::ordered_by(&CustomerUpdated::id));
 }
 
 }  // namespace guide

@@ -2,9 +2,11 @@
 twolane_add_gtest(behaviour_tests
   behaviour/breaker_test.cpp
   behaviour/changes_test.cpp
+  behaviour/delay_test.cpp
   behaviour/dispatch_test.cpp
   behaviour/encodings_test.cpp
   behaviour/lanes_test.cpp
+  behaviour/order_test.cpp
   behaviour/requests_test.cpp
   behaviour/retries_test.cpp
   behaviour/sending_test.cpp

@@ -12,7 +12,8 @@ namespace {
 
 TEST(StoredData, QueueNames) {
   EXPECT_EQ(work_queue_name("products", "products.reserve"), "products/products.reserve");
-  EXPECT_EQ(delay_queue_name("q", std::chrono::seconds(2)), "q/retry/2000ms");
+  EXPECT_EQ(held_queue_name("q") + ' ' + lock_queue_name("q"), "q/held q/lock");
+  EXPECT_EQ(DelayNames("products").level(std::chrono::seconds(2)), "products/delay/2000ms");
   EXPECT_EQ(error_queue_name("products"), "products.error");
   EXPECT_EQ(suspect_queue_name("products"), "products.suspect");
 }
@@ -20,12 +21,11 @@ TEST(StoredData, QueueNames) {
 TEST(StoredData, QueueArguments) {
   Headers expected{{"x-queue-type", "quorum"}, {"x-delivery-limit", 2'000'000'000}};
   EXPECT_EQ(amqp::queue_arguments({"q"}), expected);
-  expected.insert({{"x-message-ttl", 2000},
-                   {"x-dead-letter-exchange", ""},
-                   {"x-dead-letter-routing-key", "q"},
+  expected.insert({{"x-message-ttl", 300},
+                   {"x-dead-letter-exchange", "products/delay/out"},
                    {"x-dead-letter-strategy", "at-least-once"},
                    {"x-overflow", "reject-publish"}});
-  EXPECT_EQ(amqp::queue_arguments({.name = "d", .delay = std::chrono::seconds(2), .delay_target = "q"}), expected);
+  EXPECT_EQ(amqp::queue_arguments(due_queue("products")), expected);
   EXPECT_EQ(amqp::queue_arguments({"q", QueueType::classic}), (Headers{{"x-queue-type", "classic"}}));
 }
 
@@ -44,6 +44,17 @@ TEST(StoredData, AWaitingMessageKeepsItsHistory) {
   EXPECT_EQ(input.history.transient_retries, 3);
   EXPECT_EQ(input.history.semi_transient_retries, 2);
   EXPECT_EQ(input.history.starts, 1);
+}
+
+TEST(StoredData, ADelayedMessageNamesItsWay) {
+  const Publication publication = publication_of(
+      {.exchange = "orders", .routing_key = "orders.overdue", .delay = std::chrono::minutes(15)}, false, "s");
+  EXPECT_EQ(publication.message.exchange + ' ' + publication.message.routing_key, "s/delay orders.overdue");
+  EXPECT_EQ(publication.message.headers, (Headers{{"twolane-delay-first", "600000"},
+                                                  {"twolane-delay-after-600000", "300000"},
+                                                  {"twolane-delay-after-300000", "done"},
+                                                  {"twolane-delay-exchange", "orders"},
+                                                  {"twolane-delay-event", "yes"}}));
 }
 
 TEST(StoredData, AFollowUpsIdIsTheVersion5UuidOfItsFourParts) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct SendOptions {
   Headers headers = {};
   /// JSON text for the `message_context` header.
   std::string message_context = {};
+  /// The message waits in the broker for this long, up to 49 days, before any queue gets it.
+  std::chrono::milliseconds delay = {};
 };
 
 namespace detail {

@@ -38,7 +38,7 @@ inline constexpr NeverRejects never_rejects{};
 
 enum class QueueType { quorum, classic };
 
-/// Chooses the subscription's queue, or takes over one that exists.
+/// Chooses the subscription's queue, or takes over one that exists. Subscriptions that name one queue share it.
 struct Queue {
   /// `<service>/<topic>` when empty.
   std::string name = {};
@@ -65,6 +65,18 @@ struct AlsoAccepts {
 
   std::vector<std::string> topics;
 };
+
+template <class Key>
+struct OrderedBy {
+  Key key;
+};
+
+/// Messages with one key never run at once and never overtake each other, also across the subscriptions that share a
+/// `Queue`. `key` is a pointer to a member, or a function of the message.
+template <class Key>
+OrderedBy<std::decay_t<Key>> ordered_by(Key&& key) {
+  return {std::forward<Key>(key)};
+}
 
 template <class Key>
 struct IdentifiedBy {

@@ -30,14 +30,21 @@ Envelope Sender::prepare(Payload payload, const SendOptions& options) const {
   if (const auto fault = limit_fault(message, parts_.transport.header_room())) {
     std::rethrow_exception(error_of({Status::refused, *fault}, kind, message.routing_key));
   }
+  if (message.delay.count() > 0) relay_.start();
   return message;
+}
+
+Publication Sender::publication(Envelope message, MessageKind kind, Clock::time_point deadline) const {
+  Publication publication = publication_of(std::move(message), kind == MessageKind::command, parts_.options.service);
+  publication.deadline = deadline;
+  return publication;
 }
 
 void Sender::send(Envelope message, MessageKind kind) {
   const std::string topic = message.routing_key;
   in_flight_.begin();
   const PublishResult result = parts_.transport.publish_and_wait(
-      {.message = std::move(message), .deadline = Clock::now() + parts_.options.send_timeout});
+      publication(std::move(message), kind, Clock::now() + parts_.options.send_timeout));
   in_flight_.end();
   if (const std::exception_ptr error = error_of(result, kind, topic)) std::rethrow_exception(error);
 }
@@ -58,7 +65,9 @@ void Sender::send_async(Envelope message, MessageKind kind, SendCallback done) {
     done(error_of(result, kind, topic));
     in_flight_.end();
   };
-  parts_.transport.publish({.message = std::move(message), .deadline = deadline, .done = std::move(on_result)});
+  Publication sent = publication(std::move(message), kind, deadline);
+  sent.done = std::move(on_result);
+  parts_.transport.publish(std::move(sent));
 }
 
 }  // namespace twolane::detail

@@ -5,6 +5,7 @@
 
 #include <twolane/bus.hpp>
 
+#include "api/delay_relay.hpp"
 #include "pipeline/bus_parts.hpp"
 #include "settle/in_flight.hpp"
 
@@ -13,7 +14,7 @@ namespace twolane::detail {
 /// Sends the messages that a program gives to the bus itself, outside any `Context`.
 class Sender {
  public:
-  explicit Sender(const BusParts& parts) : parts_(parts) {}
+  Sender(const BusParts& parts, DelayRelay& relay) : parts_(parts), relay_(relay) {}
 
   /// Builds the message and connects. Throws `PublishError` when it can never be published.
   Envelope prepare(Payload payload, const SendOptions& options) const;
@@ -25,7 +26,10 @@ class Sender {
   const InFlight& in_flight() const { return in_flight_; }
 
  private:
+  Publication publication(Envelope message, MessageKind kind, Clock::time_point deadline) const;
+
   const BusParts& parts_;
+  DelayRelay& relay_;
   InFlight in_flight_;
 };
 

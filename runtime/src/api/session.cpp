@@ -20,6 +20,7 @@ void Session::start(const std::function<bool()>& cancelled) {
     middleware.companion_source->check(parts_);
     companions_.of(*middleware.companion_source, parts_);
   }
+  if (!parts_.subscriptions.subscribers().empty()) relay_.start();
   pipeline_->start(drive_);
   consuming_ = true;
 }
@@ -31,10 +32,12 @@ void Session::begin_stop() {
 void Session::close() {
   std::call_once(closed_, [this] {
     begin_stop();
+    relay_.stop();
     Pipeline* const running = pipeline();
     const auto deadline = running != nullptr ? running->drain() : Clock::now() + parts_.options.stop_timeout;
     companions_.stop(deadline);
     sender_.in_flight().wait_until_below(1, deadline);
+    relay_.in_flight().wait_until_below(1, deadline);
     transport_->close();
     if (running != nullptr) running->join();
     requests_.close();

@@ -37,7 +37,8 @@ class Session {
   Companions companions_;
   const BusParts parts_;
   const Drive drive_;
-  Sender sender_{parts_};
+  DelayRelay relay_{parts_};
+  Sender sender_{parts_, relay_};
   Requests requests_{parts_, sender_, drive_};
 
   mutable std::mutex mutex_;

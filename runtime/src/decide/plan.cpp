@@ -10,16 +10,6 @@ using std::chrono::milliseconds;
 using Kind = Result::Kind;
 using Step = Plan::Step;
 
-/// Each wait has its own queue in the broker, so a function that adds jitter must not make thousands.
-milliseconds rounded_up_to_two_digits(milliseconds wait) {
-  const milliseconds::rep count = std::clamp(wait, milliseconds(0), Retries::longest_wait).count();
-  milliseconds::rep unit = 1;
-  while (count > 100 * unit) {
-    unit *= 10;
-  }
-  return std::min(milliseconds((count + unit - 1) / unit * unit), Retries::longest_wait);
-}
-
 History after_attempt(History history) {
   ++history.attempts;
   history.starts = 0;
@@ -68,7 +58,7 @@ Decision last_word(const PolicySettings& policy, const Failure& failure, std::st
     const Decision decided = policy.decide(failure);
     if (decided == failure.proposed || !decided.retry_after) return decided;
     if (!failure.proposed.retry_after && failure.attempt >= FailPolicy::max_decided_attempts) return failure.proposed;
-    return Decision::retry(rounded_up_to_two_digits(*decided.retry_after));
+    return Decision::retry(std::clamp(*decided.retry_after, milliseconds(0), Retries::longest_wait));
   } catch (...) {
     warning = threw("the decide function, whose policy so decides,");
     return failure.proposed;

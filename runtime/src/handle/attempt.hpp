@@ -14,6 +14,7 @@
 #include "decide/plan.hpp"
 #include "pipeline/bus_parts.hpp"
 #include "wire/input.hpp"
+#include "wire/place.hpp"
 
 namespace twolane::detail {
 
@@ -35,6 +36,9 @@ struct Attempt {
   Input input;
   /// If the delivery goes back, the broker may take it.
   bool may_return_in_place = true;
+  /// In an ordered queue: its place, and the queue in which its copy waits.
+  std::optional<Place> place;
+  std::shared_ptr<const QueueSpec> held_queue;
   /// How long its follow-ups may wait for their confirms.
   std::optional<Clock::duration> patience;
 

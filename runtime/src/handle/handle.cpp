@@ -64,18 +64,23 @@ class FollowUpGuard {
   bool returned_ = false;
 };
 
-/// False when the body does not decode. The result then says why.
+Erased decode_message(const Subscription& subscription, const Envelope& message) {
+  if (const auto fault = body_size_fault(message.body)) throw CodecError(*fault);
+  const std::optional<std::string> content = decode_content(message, subscription.has_codec);
+  return subscription.decode(content ? *content : message.body);
+}
+
+/// False when the body does not decode, or has no key to be ordered by. The result then says why.
 bool decode_body(Attempt& attempt) {
+  const Subscription& subscription = attempt.subscriber->subscription;
+  const char* note = "the body does not decode";
   const std::optional<Thrown> thrown = failure_of([&] {
-    const Envelope& message = attempt.input.message;
-    const Subscription& subscription = attempt.subscriber->subscription;
-    if (const auto fault = body_size_fault(message.body)) throw CodecError(*fault);
-    const std::optional<std::string> content = decode_content(message, subscription.has_codec);
-    attempt.message = subscription.decode(content ? *content : message.body);
+    attempt.message = decode_message(subscription, attempt.input.message);
+    note = "the function given to ordered_by threw";
+    if (subscription.order_key) subscription.order_key(attempt.message.get());
   });
   if (thrown) {
-    attempt.result =
-        Result::unprocessable(thrown->type_name(), bounded(full_message(*thrown)), "the body does not decode");
+    attempt.result = Result::unprocessable(thrown->type_name(), bounded(full_message(*thrown)), note);
   }
   return !thrown;
 }
@@ -111,6 +116,14 @@ void reject(Attempt& attempt, const DomainError& error) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> key_of(const Subscriber& subscriber, const Envelope& message) {
+  const Subscription& subscription = subscriber.subscription;
+  std::optional<std::size_t> key;
+  if (!subscription.order_key) return key;
+  failure_of([&] { key = subscription.order_key(decode_message(subscription, message).get()); });
+  return key;
+}
 
 void fail(Attempt& attempt, const Thrown& thrown) {
   attempt.keep_follow_ups(0);

@@ -15,6 +15,9 @@ class Breaker {
  public:
   using Time = RecentFailures::Time;
 
+  static constexpr const char* opened_notice = "the circuit breaker is open; consuming has stopped";
+  static constexpr const char* closed_notice = "the circuit breaker is closed again";
+
   explicit Breaker(const CircuitBreaker& settings)
       : settings_(settings), recent_(settings.threshold, settings.window) {}
 

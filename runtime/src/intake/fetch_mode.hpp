@@ -14,6 +14,7 @@ class FetchMode {
   explicit FetchMode(Clock::duration longest_wait) : longest_wait_(longest_wait) {}
 
   bool on() const { return on_; }
+  Clock::duration longest_wait() const { return longest_wait_; }
   bool is_overdue(Clock::time_point arrived, Clock::time_point now) const { return now - arrived > longest_wait_; }
 
   void turn_on(Clock::time_point now) {

@@ -98,7 +98,7 @@ void Intake::finished(const Finish& finish) {
   if (!finish.succeeded || !breaker_) return;
   const bool was_open = breaker_->open();
   breaker_->succeeded(finish.fetched);
-  if (was_open && !breaker_->open()) actions_.notices.emplace_back(Level::info, "the circuit breaker is closed again");
+  if (was_open && !breaker_->open()) actions_.notices.emplace_back(Level::info, Breaker::closed_notice);
 }
 
 bool Intake::failed(const FailedMessage& message, Clock::time_point now) {
@@ -106,7 +106,7 @@ bool Intake::failed(const FailedMessage& message, Clock::time_point now) {
   const bool was_open = breaker_->open();
   const bool excused = breaker_->failed(message, now);
   if (!was_open && breaker_->open()) {
-    actions_.notices.emplace_back(Level::error, "the circuit breaker is open; consuming has stopped");
+    actions_.notices.emplace_back(Level::error, Breaker::opened_notice);
     give_back_waiting();
   }
   return excused;

@@ -7,23 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "intake/arrival.hpp"
 #include "intake/breaker.hpp"
 #include "intake/fetch_mode.hpp"
 #include "intake/prefetch_sizer.hpp"
 
 namespace twolane::detail {
-
-/// A delivery that the bus holds and has not started.
-struct Arrival {
-  Delivery delivery;
-  /// The index of the subscription that it is for.
-  std::optional<std::size_t> subscriber = {};
-  /// It was asked for singly, so the broker's prefetch does not count it.
-  bool fetched = false;
-  bool suspect = false;
-  /// If it has to go back, it may keep its place.
-  bool in_place = true;
-};
 
 /// One queue's flow control: whether the broker pushes and how much, what waits for a worker, and what goes back.
 /// Events go in, and `take_actions` says what to tell the broker. It has no I/O, no clock and no lock.
@@ -50,15 +39,6 @@ class Intake {
   };
 
   enum class Work { none, run, fetch };
-
-  /// How a delivery that was taken has ended.
-  struct Finish {
-    bool succeeded = false;
-    bool fetched = false;
-    Clock::time_point arrived = {};
-    Clock::duration handler_time = {};
-    Clock::time_point time = {};
-  };
 
   explicit Intake(const Settings& settings);
 

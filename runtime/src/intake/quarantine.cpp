@@ -13,7 +13,7 @@ int returns_of(const Delivery& delivery) {
 }
 
 int recorded_starts(const Envelope& message) {
-  return message.exchange.empty() ? std::min(count_in(message.headers, header::starts), 1000) : 0;
+  return is_own_copy(message) ? std::min(count_in(message.headers, header::starts), 1000) : 0;
 }
 
 }  // namespace

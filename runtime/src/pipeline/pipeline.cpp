@@ -10,18 +10,6 @@ namespace {
 
 constexpr std::chrono::milliseconds tick_interval{100};
 
-/// An earlier process may have left retries waiting in these.
-void keep_delay_queues(Transport& transport, const Subscriber& subscriber) {
-  constexpr int most_steps = 64;
-  const PolicySettings& policy = subscriber.policy.settings();
-  for (const Retries& schedule : {policy.transient, policy.semi_transient}) {
-    for (int step = 0; step < most_steps; ++step) {
-      const auto wait = wait_before(schedule, schedule.immediate + step);
-      if (wait && wait->count() > 0) transport.keep(delay_queue_name(subscriber.queue->name, *wait));
-    }
-  }
-}
-
 }  // namespace
 
 void Pipeline::start(Drive drive) {
@@ -31,9 +19,6 @@ void Pipeline::start(Drive drive) {
   parts_.transport.open({.queue = {error_queue_name(parts_.options.service)}});
   worker_.open_suspect_queue();
   scheduler_.start();
-  for (const Subscriber& subscriber : subscribers) {
-    keep_delay_queues(parts_.transport, subscriber);
-  }
 
   if (drive == Drive::by_hand) {
     // The test's thread is in the handler, so only another can signal its `Timeout`.

@@ -37,7 +37,8 @@ QueueSpec chosen_queue(const Subscription& subscription, const std::string& serv
   QueueSpec queue{chosen.name.empty() ? work_queue_name(service, subscription.topic) : chosen.name, chosen.type,
                   chosen.declare};
   check_queue_name(queue.name);
-  if (queue.name == error_queue_name(service) || queue.name == suspect_queue_name(service)) {
+  if (queue.name == error_queue_name(service) || queue.name == suspect_queue_name(service) ||
+      queue.name.starts_with(DelayNames(service).entry + '/')) {
     throw ConfigurationError(describe(subscription) + " names the queue " + quote(queue.name) +
                              ", which the bus keeps for itself");
   }
@@ -58,8 +59,7 @@ const Subscriber* WorkQueue::taker_of(const Envelope& message) const {
     if (subscriber->names(routing_key)) return subscriber;
   }
   // A message that was addressed to the queue itself has no topic, and is meant for whoever reads the queue.
-  const bool has_no_topic =
-      message.exchange.empty() && header_text(message.headers, header::exchange).value_or("").empty();
+  const bool has_no_topic = is_own_copy(message) && header_text(message.headers, header::exchange).value_or("").empty();
   if (has_no_topic && subscribers.size() == 1) return subscribers.front();
   const auto lenient = std::ranges::find_if(subscribers, &Subscriber::accepts_anything);
   return lenient == subscribers.end() ? nullptr : *lenient;
@@ -100,6 +100,8 @@ const Subscriber& Subscriptions::add(Subscription subscription, const BusOptions
                              " already uses with another type or `declare`");
   }
 
+  if (subscription.order_key)
+    queue->held_queue = std::make_shared<QueueSpec>(QueueSpec{held_queue_name(queue->spec->name)});
   queue->spec->topics.insert(queue->spec->topics.end(), topics.begin(), topics.end());
   const int workers =
       std::min(subscription.concurrency.value_or(Concurrency{options.concurrency}).limit, options.concurrency);

@@ -34,6 +34,8 @@ struct Subscriber {
 struct WorkQueue {
   std::shared_ptr<QueueSpec> spec;
   std::vector<const Subscriber*> subscribers = {};
+  /// Only when one of them has `ordered_by`: where a key's messages wait while its first waits for a retry.
+  std::shared_ptr<const QueueSpec> held_queue = {};
 
   /// The subscription that a received message is for. Null when it is for none of them.
   const Subscriber* taker_of(const Envelope& message) const;

@@ -26,6 +26,14 @@ Result no_taker(const Attempt& attempt) {
                                "remove the queue's binding to that topic, or name the topic in AlsoAccepts");
 }
 
+/// Parks a suspect, none of whose starts has ended.
+void park_as_killer(Attempt& attempt, int starts) {
+  attempt.input.history.attempts += starts - 1;
+  attempt.result = Result::unprocessable(
+      "(none)", "the handler was started alone " + std::to_string(starts) +
+                    " times and never finished: it kills the process, or outlasts the consumer timeout");
+}
+
 FailedMessage failed_message(const Input& input) {
   const std::hash<std::string> hash;
   return {.fingerprint = hash(input.message.properties.message_id) ^ (hash(input.message.body) << 1U),
@@ -46,45 +54,68 @@ void Worker::open_suspect_queue() {
 }
 
 void Worker::work(Job& job, Watchdog::Slot& slot) {
-  const std::size_t queue = job.delivery.queue;
-  if (job.kind == Job::Kind::alone) {
+  if (job.kind == Job::Kind::quarantine) {
     run_alone(job.suspects, slot);
-  } else if (job.kind == Job::Kind::fetch) {
-    scheduler_.fetch(queue);
+  } else if (job.kind == Job::Kind::errand) {
+    job.errand();
   } else {
     const Arrival& arrival = job.delivery.arrival;
     std::unique_ptr<Attempt> attempt = attempt_at(job.delivery);
-    if (attempt->subscriber == nullptr) attempt->result = no_taker(*attempt);
+    if (attempt->subscriber == nullptr) {
+      attempt->result = no_taker(*attempt);
+    } else if (arrival.place && arrival.place->suspect) {
+      prepare_ordered_suspect(*attempt);
+    }
     Plan plan = run(*attempt, slot);
     job.finish = {.succeeded = plan.outcome == Outcome::handled,
                   .fetched = arrival.fetched,
                   .arrived = arrival.delivery.arrived,
                   .handler_time = attempt->handler_time,
                   .time = std::max(attempt->ended, arrival.delivery.arrived)};
-    std::function<void()> then;
-    if (arrival.fetched) then = [this, queue] { scheduler_.fetched_settled(queue); };
-    settler_.settle(std::move(attempt), std::move(plan), std::move(then));
+    settler_.settle(std::move(attempt), std::move(plan), std::move(job.delivery.settled));
   }
   parts_.reporter.wait_for_room();
 }
 
 void Worker::give_back(Queued&& delivery) {
   std::unique_ptr<Attempt> attempt = attempt_at(delivery);
-  std::function<void()> then;
   attempt->result.kind = delivery.arrival.suspect ? Result::Kind::suspect : Result::Kind::not_started;
-  if (delivery.arrival.suspect) then = [this] { scheduler_.set_suspects_queued(true); };
+  if (delivery.arrival.suspect) delivery.settled = [this](const Plan&) { scheduler_.set_suspects_queued(true); };
   Plan plan = plan_for(*attempt);
-  settler_.settle(std::move(attempt), std::move(plan), std::move(then));
+  settler_.settle(std::move(attempt), std::move(plan), std::move(delivery.settled));
 }
 
 std::unique_ptr<Attempt> Worker::attempt_at(Queued& delivery) const {
   Arrival& arrival = delivery.arrival;
   const Subscriptions& subscriptions = parts_.subscriptions;
   auto attempt = std::make_unique<Attempt>(
-      parts_, arrival.subscriber ? &subscriptions.subscribers()[*arrival.subscriber] : nullptr,
-      *subscriptions.queues()[delivery.queue].spec, std::move(arrival.delivery));
+      parts_, arrival.subscriber ? &subscriptions.subscribers()[*arrival.subscriber] : nullptr, *delivery.queue->spec,
+      std::move(arrival.delivery));
   attempt->may_return_in_place = arrival.in_place;
+  if (arrival.place) {
+    attempt->place = arrival.place;
+    attempt->held_queue = delivery.queue->held_queue;
+  }
   return attempt;
+}
+
+void Worker::prepare_ordered_suspect(Attempt& attempt) {
+  if (attempt.place->starts >= starts_to_park) return park_as_killer(attempt, attempt.place->starts);
+  log_suspects();
+  try {
+    // The acks so far must be on their way, or a crash would repeat those messages after later ones of their keys.
+    parts_.transport.sync();
+  } catch (const ConnectionError&) {  // NOLINT(bugprone-empty-catch): the acks are lost with their channel anyway.
+  }
+}
+
+void Worker::log_suspects() {
+  const auto now = Clock::now();
+  if (now < suspects_logged_at_ + 1min) return;
+  suspects_logged_at_ = now;
+  parts_.reporter.notice(Level::warning,
+                         "messages came back unacknowledged, as they do after a crash; each now runs alone, to find "
+                         "one that kills the process");
 }
 
 std::unique_ptr<Attempt> Worker::attempt_at_suspect(Delivery&& delivery) {
@@ -115,10 +146,7 @@ std::unique_ptr<Attempt> Worker::attempt_at_suspect(Delivery&& delivery) {
   } else if (taker == nullptr) {
     result = no_taker(*attempt);
   } else if (starts >= starts_to_park) {
-    attempt->input.history.attempts += starts - 1;
-    result = Result::unprocessable(
-        "(none)", "the handler was started alone " + std::to_string(starts) +
-                      " times and never finished: it kills the process, or outlasts the consumer timeout");
+    park_as_killer(*attempt, starts);
   } else if (near_delivery_limit) {
     // A fresh copy carries its starts in a header, and the broker counts from zero again.
     result.kind = Result::Kind::suspect;
@@ -166,7 +194,7 @@ Plan Worker::plan_for(Attempt& attempt) {
     circumstances.held = parts_.transport.holds(attempt.receipt);
     // A blocked connection would not take a copy.
     circumstances.may_return_in_place =
-        attempt.may_return_in_place || (!attempt.patience && parts_.transport.state().blocked);
+        attempt.may_return_in_place || (!attempt.patience && !attempt.place && parts_.transport.state().blocked);
   }
   Plan plan = decide(result, attempt.rules(), attempt.input.history, circumstances);
 
@@ -179,12 +207,7 @@ Plan Worker::plan_for(Attempt& attempt) {
 }
 
 void Worker::run_alone(std::vector<Queued>& suspects, Watchdog::Slot& slot) {
-  if (const auto now = Clock::now(); !suspects.empty() && now > suspects_logged_at_ + 1min) {
-    suspects_logged_at_ = now;
-    parts_.reporter.notice(Level::warning,
-                           "messages came back unacknowledged, as they do after a crash; each now runs alone, to find "
-                           "one that kills the process");
-  }
+  if (!suspects.empty()) log_suspects();
   // They are moved alone too, since a crash between a copy and its ack makes two of the message.
   std::vector<std::pair<std::unique_ptr<Attempt>, Plan>> settlements;
   for (Queued& suspect : suspects) {
@@ -218,7 +241,7 @@ bool Worker::settle_alone(std::vector<std::pair<std::unique_ptr<Attempt>, Plan>>
   const auto progress = std::make_shared<Progress>();
   progress->open = settlements.size();
   for (auto& [attempt, plan] : settlements) {
-    settler_.settle(std::move(attempt), std::move(plan), [this, progress] {
+    settler_.settle(std::move(attempt), std::move(plan), [this, progress](const Plan&) {
       const std::lock_guard lock(progress->mutex);
       if (--progress->open > 0) return;
       progress->settled.notify_one();

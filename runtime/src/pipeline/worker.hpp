@@ -27,6 +27,8 @@ class Worker {
  private:
   std::unique_ptr<Attempt> attempt_at(Queued& delivery) const;
   std::unique_ptr<Attempt> attempt_at_suspect(Delivery&& delivery);
+  void prepare_ordered_suspect(Attempt& attempt);
+  void log_suspects();
   /// Runs the attempt, and again for as long as its plan is to retry at once.
   Plan run(Attempt& attempt, Watchdog::Slot& slot);
   Plan run_once(Attempt& attempt, Watchdog::Slot& slot);

@@ -1,47 +1,20 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <utility>
+#include <set>
 #include <vector>
 
 #include <twolane/bus.hpp>
 
-#include "decide/plan.hpp"
-#include "intake/intake.hpp"
-#include "pipeline/bus_parts.hpp"
-#include "schedule/turns.hpp"
+#include "schedule/queue_reader.hpp"
 
 namespace twolane::detail {
 
-/// An arrival, and the index of its work queue.
-struct Queued {
-  std::size_t queue = 0;
-  Arrival arrival = {};
-};
-
-struct Job {
-  enum class Kind {
-    /// Handle `delivery`.
-    run,
-    /// Ask the broker for one message of `delivery.queue`.
-    fetch,
-    /// With no other job running: move `suspects` to the suspect queue, and run the first message there.
-    alone,
-  };
-
-  Kind kind = Kind::run;
-  Queued delivery = {};
-  std::vector<Queued> suspects = {};
-  /// The worker fills this in for `run`.
-  Intake::Finish finish = {};
-};
-
-/// Hands jobs to the workers. The decisions are those of `Intake` and `Turns`: this class only holds their lock, tells
-/// them what happens, and tells the transport what they want.
+/// Hands jobs to the workers. It holds the one lock under which `Turns` and each queue's reader make their decisions.
 class Scheduler {
  public:
   /// `give_back` is called with no lock held, on any thread.
@@ -61,9 +34,6 @@ class Scheduler {
   /// False when the time is up first.
   bool wait_until_idle(Clock::duration limit);
 
-  /// Does a `fetch` job.
-  void fetch(std::size_t queue);
-  void fetched_settled(std::size_t queue);
   /// Counts a failure that an outage could explain, and says what the bus knows of one.
   Circumstances failed(const Subscriber& subscriber, const FailedMessage& message);
 
@@ -73,24 +43,18 @@ class Scheduler {
   void set_suspects_held_up(bool held_up);
 
   std::vector<Health::Breaker> breakers() const;
-  /// When something that waits in this process is next due.
-  std::optional<Clock::time_point> next_due() const;
+  /// When an open breaker next wants a probe, and when a retry that waits in this process is next due.
+  std::optional<Clock::time_point> next_probe() const { return earliest(&QueueReader::next_probe); }
+  std::optional<Clock::time_point> next_retry() const { return earliest(&QueueReader::next_retry); }
 
  private:
   class Change;
 
-  struct Reading {
-    const WorkQueue& queue;
-    Intake intake;
-    SourceId source = 0;
-    bool had_suspects = false;
-  };
-
-  Arrival arrival_of(std::size_t queue, Delivery&& delivery) const;
-  bool can_work(const Reading& reading) const;
+  std::optional<Clock::time_point> earliest(std::optional<Clock::time_point> (QueueReader::*time)() const) const;
   void take(Change& change, std::optional<Job>& job);
+  void take_alone(Change& change, Job& job);
   void end(Change& change, const Job& job);
-  void update(Change& change, std::size_t queue, bool first_in_line = false);
+  void update(Change& change, std::size_t queue);
   void update_alone(Change& change);
 
   const BusParts& parts_;
@@ -99,7 +63,7 @@ class Scheduler {
   mutable std::mutex mutex_;
   std::condition_variable work_;
   std::condition_variable idle_;
-  std::deque<Reading> readings_;
+  std::vector<std::unique_ptr<QueueReader>> readers_;
   /// For each subscription: the index of its queue, and its failures since its last success.
   std::vector<std::size_t> queue_of_;
   std::vector<RecentFailures> failures_;
@@ -108,7 +72,7 @@ class Scheduler {
   bool opened_ = false;
   bool flowing_ = false;
   bool stopped_ = false;
-  int queues_with_suspects_ = 0;
+  std::set<std::size_t> queues_with_suspects_;
   bool suspects_queued_ = false;
   bool suspects_held_up_ = false;
 };

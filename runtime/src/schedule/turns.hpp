@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace twolane::detail {
@@ -15,12 +16,16 @@ class Turns {
   Turns(std::size_t queues, std::vector<int> limits)
       : limits_(std::move(limits)), handlers_(limits_.size()), in_line_(queues) {}
 
-  /// The queue has work. False when it was in line already.
-  bool line_up(std::size_t queue, bool at_front = false) {
-    if (in_line_[queue] != 0) return false;
-    in_line_[queue] = 1;
-    line_.insert(at_front ? line_.begin() : line_.end(), queue);
-    return true;
+  bool in_line(std::size_t queue) const { return in_line_[queue] != 0; }
+
+  /// The queue has work.
+  void line_up(std::size_t queue) {
+    if (std::exchange(in_line_[queue], 1) == 0) line_.push_back(queue);
+  }
+
+  /// Makes the queue the next, if it is in line.
+  void move_to_front(std::size_t queue) {
+    if (std::erase(line_, queue) > 0) line_.push_front(queue);
   }
 
   /// Takes the first queue out of the line. Nothing while a job runs alone or waits to.
@@ -49,13 +54,15 @@ class Turns {
   /// While this is wanted no other job begins, so that the running ones come to an end.
   void want_alone(bool wanted) { alone_wanted_ = wanted; }
 
-  /// Begins the job that runs alone, if its time has come. Answer with `end`.
-  bool begin_alone() {
-    if (!alone_wanted_ || running_ > 0) return false;
-    begin(std::nullopt);
-    return alone_ = true;
+  bool may_begin_alone() const { return alone_wanted_ && running_ == 0; }
+
+  /// Answer with `end`.
+  void begin_alone(std::optional<std::size_t> subscriber) {
+    begin(subscriber);
+    alone_ = true;
   }
 
+  bool alone() const { return alone_; }
   int running() const { return running_; }
 
  private:

@@ -21,7 +21,7 @@ using Step = Plan::Step;
 struct Settler::Settlement {
   std::unique_ptr<Attempt> attempt;
   Plan plan;
-  std::function<void()> then;
+  Then then;
 
   /// The follow-ups before `sent` are handed over, and `unanswered` of them await their confirms.
   std::mutex mutex = {};
@@ -41,11 +41,11 @@ Settler::Settler(const BusParts& parts)
       error_queue_(std::make_shared<QueueSpec>(QueueSpec{error_queue_name(parts.options.service)})),
       suspect_queue_(std::make_shared<QueueSpec>(QueueSpec{suspect_queue_name(parts.options.service)})) {}
 
-void Settler::settle(std::unique_ptr<Attempt> attempt, Plan&& plan, std::function<void()> then) {
+void Settler::settle(std::unique_ptr<Attempt> attempt, Plan&& plan, Then then) {
   attempt->release_user_objects();
   if (plan.step == Step::complete && attempt->follow_ups.empty()) {
     conclude(*attempt, plan);
-    if (then) then();
+    if (then) then(plan);
     return;
   }
   in_flight_.begin();
@@ -80,7 +80,9 @@ void Settler::publish_follow_ups(const Shared& settlement, std::size_t first) {
   const auto deadline = attempt.patience ? Clock::now() + *attempt.patience : Clock::time_point::max();
   for (std::size_t index = first; index < end; ++index) {
     Envelope& kept = follow_ups[index].message;
-    Publication publication{.message = std::move(kept), .deadline = deadline};
+    Publication publication =
+        publication_of(std::move(kept), follow_ups[index].kind == MessageKind::command, parts_.options.service);
+    publication.deadline = deadline;
     // Only the name is needed afterwards, for a failure's text.
     kept.routing_key = publication.message.routing_key;
     publication.done = [this, settlement, index](const PublishResult& result) {
@@ -114,31 +116,36 @@ void Settler::on_follow_up(const Shared& settlement, std::size_t index, const Pu
   }
 }
 
-void Settler::publish_waiting_copy(const Shared& settlement) {
-  const Attempt& attempt = *settlement->attempt;
-  const Plan& plan = settlement->plan;
-  const std::string& work_queue = attempt.queue.name;
-  std::shared_ptr<const QueueSpec> destination = suspect_queue_;
-  if (plan.wait.count() > 0) {
-    destination = std::make_shared<QueueSpec>(
-        QueueSpec{.name = delay_queue_name(work_queue, plan.wait), .delay = plan.wait, .delay_target = work_queue});
-  } else if (plan.step != Step::quarantine) {
-    destination = std::make_shared<QueueSpec>(attempt.queue);
+Publication Settler::waiting_publication(const Attempt& attempt, const Plan& plan) const {
+  const auto copy_for = [&](const std::string& destination) {
+    return waiting_copy(attempt.input.message, plan.history, attempt.queue.name, destination,
+                        parts_.transport.header_room());
+  };
+  if (attempt.place) {
+    Envelope copy = copy_for(attempt.held_queue->name);
+    // An attempt that has ended clears the message of suspicion.
+    write_place(copy, plan.outcome ? Place{attempt.place->sequence, plan.wait} : *attempt.place);
+    return {.message = std::move(copy), .queue = attempt.held_queue, .insist = true};
   }
-  parts_.transport.publish({
-      .message = waiting_copy(attempt.input.message, plan.history, work_queue, destination->name,
-                              parts_.transport.header_room()),
-      .queue = destination,
-      .insist = plan.step == Step::quarantine,
-      .done =
-          [this, settlement, destination](const PublishResult& result) {
-            if (result.status == Status::confirmed) {
-              finish(*settlement);
-            } else {
-              plan_again(settlement, destination->name, result);
-            }
-          },
-  });
+  if (plan.step == Step::quarantine) {
+    return {.message = copy_for(suspect_queue_->name), .queue = suspect_queue_, .insist = true};
+  }
+  if (plan.wait.count() > 0) return retry_publication(copy_for(attempt.queue.name), plan.wait, parts_.options.service);
+  return {.message = copy_for(attempt.queue.name), .queue = std::make_shared<QueueSpec>(attempt.queue)};
+}
+
+void Settler::publish_waiting_copy(const Shared& settlement) {
+  Publication publication = waiting_publication(*settlement->attempt, settlement->plan);
+  const Envelope& copy = publication.message;
+  publication.done = [this, settlement, destination = copy.exchange.empty() ? copy.routing_key : copy.exchange](
+                         const PublishResult& result) {
+    if (result.status == Status::confirmed) {
+      finish(*settlement);
+    } else {
+      plan_again(settlement, destination, result);
+    }
+  };
+  parts_.transport.publish(std::move(publication));
 }
 
 void Settler::publish_parked_copy(const Shared& settlement) {
@@ -210,7 +217,7 @@ void Settler::conclude(const Attempt& attempt, const Plan& plan, bool unheard) {
 
 void Settler::finish(Settlement& settlement) {
   conclude(*settlement.attempt, settlement.plan, settlement.unheard);
-  if (settlement.then) settlement.then();
+  if (settlement.then) settlement.then(settlement.plan);
   in_flight_.end();
 }
 

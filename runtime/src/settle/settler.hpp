@@ -17,8 +17,10 @@ class Settler {
  public:
   explicit Settler(const BusParts& parts);
 
-  /// `then` is called when the delivery is acknowledged or given back.
-  void settle(std::unique_ptr<Attempt> attempt, Plan&& plan, std::function<void()> then = {});
+  /// Is told the last plan, when the delivery is acknowledged or given back.
+  using Then = std::function<void(const Plan&)>;
+
+  void settle(std::unique_ptr<Attempt> attempt, Plan&& plan, Then then = {});
 
   const InFlight& in_flight() const { return in_flight_; }
 
@@ -29,6 +31,7 @@ class Settler {
   void carry_out(const Shared& settlement);
   void publish_follow_ups(const Shared& settlement, std::size_t first);
   void on_follow_up(const Shared& settlement, std::size_t index, const PublishResult& result);
+  Publication waiting_publication(const Attempt& attempt, const Plan& plan) const;
   void publish_waiting_copy(const Shared& settlement);
   void publish_parked_copy(const Shared& settlement);
   void publish_fault(const Shared& settlement);

@@ -78,10 +78,18 @@ std::vector<testing::Result> TestDriver::run_retries() {
   start();
   const std::size_t first = results_.size();
   run_until_idle();
-  while (const auto due = broker_->next_due()) {
+  while (const auto due = next_retry()) {
     run_until(*due);
   }
   return results_from(first);
+}
+
+std::optional<Clock::time_point> TestDriver::next_retry() const {
+  const auto in_broker = broker_->next_due(true);
+  const auto in_bus = core_->session()->pipeline()->scheduler().next_retry();
+  // One that is overdue waits for a bus that a handler has stopped.
+  if (!in_bus || *in_bus <= broker_->now()) return in_broker;
+  return in_broker ? std::min(in_broker, in_bus) : in_bus;
 }
 
 std::vector<testing::WireMessage> TestDriver::parked() const {
@@ -137,7 +145,8 @@ testing::Result TestDriver::run_delivery(const Envelope& message) {
            .correlation_id = ids.correlation_id,
            .attempt = 0,
            .outcome = Outcome::requeued,
-           .note = "it waits in its queue: the circuit breaker is open, or the bus is stopping"}};
+           .note = "it waits in its queue: an earlier message of its key waits, the circuit breaker is open, or the "
+                   "bus is stopping"}};
 }
 
 void TestDriver::run_until(Clock::time_point end) {
@@ -145,8 +154,8 @@ void TestDriver::run_until(Clock::time_point end) {
     const auto session = core_->session();
     const Clock::time_point now = broker_->now();
     Clock::time_point next = end;
-    for (const auto due :
-         {broker_->next_due(), session->pipeline()->scheduler().next_due(), session->requests().next_deadline()}) {
+    for (const auto due : {broker_->next_due(), next_retry(), session->pipeline()->scheduler().next_probe(),
+                           session->requests().next_deadline()}) {
       // A probe stays overdue once a handler has stopped the bus.
       if (due && *due > now) next = std::min(next, *due);
     }

@@ -42,6 +42,7 @@ class TestDriver final : public Observer {
   void start();
   std::shared_ptr<const QueueSpec> queue_of(const std::string& topic) const;
   testing::Result run_delivery(const Envelope& message);
+  std::optional<Clock::time_point> next_retry() const;
   void run_until(Clock::time_point end);
   void run_until_idle();
   /// False when there was nothing to do.

@@ -4,6 +4,26 @@
 
 namespace twolane::detail {
 
+QueueSpec due_queue(std::string_view service) {
+  const DelayNames names(service);
+  return {.name = names.due(), .time_to_live = time_to_relay, .dead_letter_exchange = names.out()};
+}
+
+Publication publication_of(Envelope message, bool is_command, const std::string& service) {
+  Publication publication{.message = std::move(message)};
+  if (const auto wait = publication.message.delay; wait.count() > 0) {
+    publication.delay = std::make_shared<DelayRoute>(DelayRoute{service, wait, publication.message.exchange});
+    enter_delay(publication.message, *publication.delay, !is_command);
+  }
+  return publication;
+}
+
+Publication retry_publication(Envelope copy, std::chrono::milliseconds wait, const std::string& service) {
+  auto route = std::make_shared<DelayRoute>(DelayRoute{service, wait, copy.routing_key, true});
+  enter_delay(copy, *route, false);
+  return {.message = std::move(copy), .delay = std::move(route)};
+}
+
 PublishResult Transport::publish_and_wait(Publication publication) {
   const auto promise = std::make_shared<std::promise<PublishResult>>();
   std::future<PublishResult> result = promise->get_future();

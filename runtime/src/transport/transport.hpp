@@ -14,6 +14,7 @@
 #include <twolane/observer.hpp>
 #include <twolane/subscription.hpp>
 
+#include "wire/delay.hpp"
 #include "wire/envelope.hpp"
 
 namespace twolane::detail {
@@ -28,12 +29,17 @@ struct QueueSpec {
   bool declare = true;
   /// Bound to the queue, each through its exchange.
   std::vector<std::string> topics = {};
-  /// A delay queue passes each message on to `delay_target` after this long.
-  std::chrono::milliseconds delay = {};
-  std::string delay_target = {};
+  /// A message expires after this long, and goes to `dead_letter_exchange` if there is one.
+  std::optional<std::chrono::milliseconds> time_to_live = {};
+  std::string dead_letter_exchange = {};
   /// Deleted when the transport closes, or by the broker some time after a crash.
   bool temporary = false;
+  /// Only the oldest consumer gets deliveries.
+  bool single_active_consumer = false;
 };
+
+/// Where the service's delayed messages arrive when their time has come.
+QueueSpec due_queue(std::string_view service);
 
 using SourceId = std::size_t;
 
@@ -66,6 +72,8 @@ struct Source {
   std::function<void()> on_backlog = {};
   /// Those of the queue's topics that are commands, and so should have no other taker.
   std::vector<std::string> commands = {};
+  /// The consumer is never replaced for speed, so that all it holds goes back in order if the connection is lost.
+  bool one_consumer = false;
 };
 
 struct PublishResult {
@@ -84,7 +92,14 @@ struct Publication {
   Clock::time_point deadline = Clock::time_point::max();
   /// Called once, on any thread, perhaps before `publish` returns.
   std::function<void(PublishResult)> done = {};
+  /// For a message that `enter_delay` has addressed: the way that it takes.
+  std::shared_ptr<const DelayRoute> delay = {};
 };
+
+/// A new message on its way to its topic's exchange, through the service's delay queues if it has a delay.
+Publication publication_of(Envelope message, bool is_command, const std::string& service);
+/// A copy for its work queue, which it reaches after `wait`.
+Publication retry_publication(Envelope copy, std::chrono::milliseconds wait, const std::string& service);
 
 struct LinkState {
   bool connected = true;
@@ -112,6 +127,8 @@ class Transport {
   /// Keeps an `expires` policy from deleting a queue that has no consumer, if it exists, until the transport closes.
   /// That is done unasked for a source with no prefetch, and for a delay queue that a publication has declared.
   virtual void keep(const std::string& /*queue*/) {}
+  /// The same, but a queue that is missing now is not asked for again.
+  virtual void keep_if_present(const std::string& /*queue*/) {}
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
   /// Changes `Source::prefetch`, to 1 or more, giving nothing back and keeping the order. It costs a few round trips.

@@ -14,13 +14,13 @@ namespace {
 /// Describes an earlier journey. The broker acts on its own among these, and differently in each version.
 bool is_outdated(std::string_view name) {
   for (const char* outdated :
-       {"x-death", "x-acquired-count", "BCC", header::delivery_count, header::attempts, header::transient_retries,
-        header::semi_transient_retries, header::starts, header::category, header::exception_type,
-        header::exception_message, header::failed_at, header::note, header::same_failure, header::failing_since,
-        header::thrown_at, header::stack, header::likely_business_rule}) {
+       {header::sequence, header::due, "x-acquired-count", "BCC", header::delivery_count, header::attempts,
+        header::transient_retries, header::semi_transient_retries, header::starts, header::category,
+        header::exception_type, header::exception_message, header::failed_at, header::note, header::same_failure,
+        header::failing_since, header::thrown_at, header::stack, header::likely_business_rule}) {
     if (name == outdated) return true;
   }
-  return name.starts_with("x-first-death-") || name.starts_with("x-last-death-");
+  return is_of_a_delay(name);
 }
 
 /// Kept as they were, `user_id` would close the channel, `expiration` would drop the copy, and `CC` would send it to
@@ -61,6 +61,25 @@ std::string utc_now() {
 }
 
 }  // namespace
+
+bool is_of_a_delay(std::string_view name) {
+  return name == "x-death" || name.starts_with("x-first-death-") || name.starts_with("x-last-death-") ||
+         name.starts_with(header::delay_prefix);
+}
+
+Envelope relayed_copy(Envelope due, std::string exchange, std::string routing_key, std::size_t room) {
+  std::erase_if(due.headers, [&](const auto& entry) {
+    // The history of a retry stays. That of a command that was parked and replayed is no business of its receiver's.
+    const bool of_a_parking =
+        !exchange.empty() && (is_outdated(entry.first) || entry.first == header::queue ||
+                              entry.first == header::exchange || entry.first == header::routing_key);
+    return of_a_parking || is_of_a_delay(entry.first) || entry.first == header::delivery_count;
+  });
+  due.exchange = std::move(exchange);
+  due.routing_key = std::move(routing_key);
+  cut_headers_to_fit(due, room);
+  return due;
+}
 
 Envelope waiting_copy(const Envelope& input, const History& history, std::string_view work_queue,
                       std::string destination, std::size_t room) {

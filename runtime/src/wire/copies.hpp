@@ -12,6 +12,12 @@
 
 namespace twolane::detail {
 
+/// True for a header that the delay queues read, or that the broker adds there.
+bool is_of_a_delay(std::string_view name);
+
+/// A message whose delay is over, on its way to a topic's exchange, or with no exchange to a queue.
+Envelope relayed_copy(Envelope due, std::string exchange, std::string routing_key, std::size_t room);
+
 /// A copy that will come back to `work_queue`, by way of `destination`, with this history.
 Envelope waiting_copy(const Envelope& input, const History& history, std::string_view work_queue,
                       std::string destination, std::size_t room);

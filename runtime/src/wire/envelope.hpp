@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -39,6 +40,8 @@ struct Envelope {
   std::string body = {};
   /// Headers that arrived nested too deeply to be kept.
   std::vector<std::string> cut_headers = {};
+  /// For a new message: how long it is to wait. `publication_of` acts on it.
+  std::chrono::milliseconds delay = {};
 };
 
 }  // namespace twolane::detail

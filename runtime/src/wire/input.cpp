@@ -27,8 +27,14 @@ int count_in(const Headers& headers, std::string_view name) {
   return static_cast<int>(std::clamp<std::int64_t>(header_integer(headers, name).value_or(0), 0, highest));
 }
 
+bool is_own_copy(const Envelope& message) {
+  // No topic's exchange has a slash in its name.
+  return message.exchange.empty() ||
+         (message.exchange.find("/delay") != std::string::npos && message.headers.contains(header::delay_queue));
+}
+
 std::string_view first_routing_key(const Envelope& message) {
-  if (!message.exchange.empty()) return message.routing_key;
+  if (!is_own_copy(message)) return message.routing_key;
   return first_address(message.routing_key, message.headers, header::routing_key);
 }
 
@@ -59,9 +65,7 @@ Input admit(Envelope message, bool redelivered) {
   if (!input.has_own_id) properties.message_id = random_id();
   if (properties.correlation_id.empty()) properties.correlation_id = *correlation_of(input.message);
 
-  // Our copies are addressed straight to a queue. A message that came through an exchange is new to this queue,
-  // whatever headers its sender copied onto it.
-  if (input.message.exchange.empty()) {
+  if (is_own_copy(input.message)) {
     input.history = {.attempts = count_in(headers, header::attempts),
                      .transient_retries = count_in(headers, header::transient_retries),
                      .semi_transient_retries = count_in(headers, header::semi_transient_retries),

@@ -21,6 +21,10 @@ struct Input {
 /// Reads our headers, which anyone may have written: an ill-typed or absurd value counts as absent.
 Input admit(Envelope message, bool redelivered);
 
+/// True when it came as our copies do: straight to the queue, or back from a wait for a retry. Any other message is new
+/// to its queue, whatever headers its sender copied onto it.
+bool is_own_copy(const Envelope& message);
+
 /// The routing key that a received message was first sent with.
 std::string_view first_routing_key(const Envelope& message);
 

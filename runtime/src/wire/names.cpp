@@ -60,9 +60,9 @@ std::string work_queue_name(std::string_view service, std::string_view topic) {
   return std::string(service).append("/").append(topic);
 }
 
-std::string delay_queue_name(std::string_view work_queue, std::chrono::milliseconds wait) {
-  return std::string(work_queue) + "/retry/" + std::to_string(wait.count()) + "ms";
-}
+std::string held_queue_name(std::string_view work_queue) { return std::string(work_queue) + "/held"; }
+
+std::string lock_queue_name(std::string_view work_queue) { return std::string(work_queue) + "/lock"; }
 
 std::string error_queue_name(std::string_view service) { return std::string(service) + ".error"; }
 

@@ -2,7 +2,6 @@
 
 // The names of headers, exchanges and queues. They are stored in brokers, so none may change.
 
-#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -30,6 +29,17 @@ inline constexpr const char* starts = "twolane-starts";
 inline constexpr const char* same_failure = "twolane-same-failure";
 inline constexpr const char* failing_since = "twolane-failing-since";
 inline constexpr const char* replays = "twolane-replays";
+
+/// In the held queue and the lock queue of an ordered queue.
+inline constexpr const char* sequence = "twolane-sequence";
+inline constexpr const char* due = "twolane-due";
+inline constexpr const char* fence = "twolane-fence";
+
+/// On a message that waits in the delay queues.
+inline constexpr const char* delay_prefix = "twolane-delay-";
+inline constexpr const char* delay_queue = "twolane-delay-queue";
+inline constexpr const char* delay_exchange = "twolane-delay-exchange";
+inline constexpr const char* delay_event = "twolane-delay-event";
 
 inline constexpr const char* category = "twolane-category";
 inline constexpr const char* exception_type = "twolane-exception-type";
@@ -61,7 +71,8 @@ void check_queue_name(std::string_view name);
 
 std::string exchange_of(std::string_view topic);
 std::string work_queue_name(std::string_view service, std::string_view topic);
-std::string delay_queue_name(std::string_view work_queue, std::chrono::milliseconds wait);
+std::string held_queue_name(std::string_view work_queue);
+std::string lock_queue_name(std::string_view work_queue);
 std::string error_queue_name(std::string_view service);
 std::string suspect_queue_name(std::string_view service);
 std::string answer_queue_name(std::string_view service, std::string_view instance);

@@ -1,5 +1,7 @@
 #include "wire/outgoing.hpp"
 
+#include <twolane/fail_policy.hpp>
+
 #include "wire/frame_size.hpp"
 #include "wire/ids.hpp"
 #include "wire/input.hpp"
@@ -16,7 +18,8 @@ Envelope addressed(Payload payload, const SendOptions& options) {
                                   .message_id = options.message_id,
                                   .correlation_id = options.correlation_id},
                    .headers = options.headers,
-                   .body = std::move(payload.body)};
+                   .body = std::move(payload.body),
+                   .delay = options.delay};
   // A handler may hand its input's headers on. Ours among them describe that message, not this one.
   std::erase_if(message.headers, [](const auto& entry) { return entry.first.starts_with(header::own_prefix); });
   if (!options.message_context.empty()) message.headers[header::message_context] = options.message_context;
@@ -70,6 +73,8 @@ std::optional<std::string> body_size_fault(std::string_view body) {
 
 std::optional<std::string> limit_fault(const Envelope& message, std::size_t header_room) {
   if (auto fault = body_size_fault(message.body)) return fault;
+  if (message.delay.count() < 0) return "the delay is negative: " + std::to_string(message.delay.count()) + " ms";
+  if (message.delay > Retries::longest_wait) return "the delay is longer than 49 days";
   if (message.properties.message_id.size() > max_short_string) return "the message id is longer than 255 bytes";
   if (message.properties.correlation_id.size() > max_short_string) return "the correlation id is longer than 255 bytes";
   if (message.properties.content_type.size() > max_short_string) return "the content type is longer than 255 bytes";

@@ -81,6 +81,7 @@ class Scene : public ::testing::Test {
       }
       queues.push_back(name + ".error");
       queues.push_back(name + ".suspect");
+      queues.push_back(detail::DelayNames(name).due());
     }
     delete_queues(url, queues);
   }

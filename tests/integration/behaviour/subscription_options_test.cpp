@@ -95,6 +95,12 @@ class OtherTopics : public Scene {
     earlier.start();
   }
 
+  void TearDown() override {
+    // A running bus would declare its queue again.
+    bus.stop();
+    Scene::TearDown();
+  }
+
   template <class... Options>
   void start(Options... more) {
     bus.subscribe_command<Ship>(

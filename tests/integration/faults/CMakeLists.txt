@@ -12,11 +12,13 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 twolane_add_broker_test(NAME faults.connections LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py links_test topology_test takeover_test tls_test)
 twolane_add_broker_test(NAME faults.messages LABELS sanitize TIMEOUT 900
-  COMMAND ${run} ${here}/side_by_side.py crashes_test stopping_test hostile_test prefetch_test)
+  COMMAND ${run} ${here}/side_by_side.py crashes_test stopping_test hostile_test prefetch_test timing_test)
 twolane_add_broker_test(NAME faults.environment LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py policies_test process_test)
 
 # These disturb their broker, so they start their own, and have the label without the fixture.
 add_test(NAME faults.own_broker COMMAND ${run} ${here}/side_by_side.py own_broker_test)
 add_test(NAME faults.chaos COMMAND ${run} ${here}/chaos.py)
+add_test(NAME faults.chaos_ordered COMMAND ${run} ${here}/chaos.py --ordered --messages 1500)
+set_tests_properties(faults.chaos_ordered PROPERTIES LABELS broker TIMEOUT 1200)
 set_tests_properties(faults.own_broker faults.chaos PROPERTIES LABELS "broker;sanitize" TIMEOUT 1200)

@@ -6,6 +6,7 @@ The seed fixes the jobs and the order of the faults. TWOLANE_SUBJECT names the f
 import argparse
 import collections
 import contextlib
+import math
 import random
 import re
 import signal
@@ -22,6 +23,7 @@ from service import Service
 from waiting import PATIENCE, until
 
 INSTANCES = 3
+KEYS = 50
 ACTS = {"succeed": 60, "reject": 20, "flaky": 12, "fail": 2, "bug": 3, "undecodable": 3}
 # Shuffled and dealt again and again, so that even a short run meets each.
 DECK = ["kill_service"] * 3 + ["stop_service", "cut_links", "cut_publisher", "cut_consumer", "silence_links",
@@ -29,13 +31,15 @@ DECK = ["kill_service"] * 3 + ["stop_service", "cut_links", "cut_publisher", "cu
 
 
 class Chaos:
-    def __init__(self, stack, seed, nodes):
+    def __init__(self, stack, seed, nodes, ordered):
         self.random = random.Random(seed)
         self.scope = new_scope()
         self.work_queue = f"{self.scope}/{self.scope}.job"
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="twolane-chaos-")))
         self.brokers = []
         self.leader = None
+        self.ordered = ordered
+        self.sent = []
         for number in range(nodes):
             self.add_node(stack, folder / f"node{number}")
         self.ledger = Ledger([broker.url for broker in self.brokers], self.scope)
@@ -44,7 +48,7 @@ class Chaos:
             proxies = [Proxy(self.brokers[(number + step) % nodes].url) for step in range(nodes)]
             service = Service(folder, url=proxies[0].url, fallback_urls=[proxy.url for proxy in proxies[1:]],
                               scope=self.scope, service=self.scope, heartbeat=3, connect_timeout=600_000,
-                              stop_timeout=2000, topology_refresh=1000, retry_wait=200)
+                              stop_timeout=2000, topology_refresh=1000, retry_wait=200, ordered=ordered)
             stack.callback(service.launch().kill)
             service.await_health(ready=True)
             self.services.append(service)
@@ -64,7 +68,8 @@ class Chaos:
         acts = self.random.choices(list(ACTS), list(ACTS.values()), k=count)
         for place in self.random.sample(range(count), 1 + count // 25_000):
             acts[place] = "crash"
-        return [{"id": str(number), "act": act, "ms": self.random.choice((0, 0, 1, 5, 40))}
+        return [{"id": str(number), "act": act, "ms": self.random.choice((0, 0, 1, 5, 40)),
+                 "key": str(self.random.randrange(KEYS))}
                 for number, act in enumerate(acts)]
 
     def links(self, instance, role=None):
@@ -134,7 +139,7 @@ class Chaos:
             time.sleep(0.05)
 
     def run(self, count, faults):
-        jobs = self.jobs(count)
+        jobs = self.sent = self.jobs(count)
         for number, fault in enumerate(faults):
             share = jobs[number * count // len(faults):(number + 1) * count // len(faults)]
             if fault == "kill_leader":
@@ -150,7 +155,9 @@ class Chaos:
 
     def finish(self):
         """Lets the repeats run out too, since they must end as the first run did. Returns what is left in queues."""
-        queues = (self.work_queue, f"{self.work_queue}/retry/200ms", f"{self.scope}.suspect")
+        queues = [self.work_queue, f"{self.scope}/delay/200ms", f"{self.scope}.suspect"]
+        if self.ordered:
+            queues.append(f"{self.work_queue}/held")
         deadline = time.monotonic() + 2 * PATIENCE
         while True:
             self.supervise()
@@ -169,6 +176,21 @@ class Chaos:
         self.ledger.read()
         return left
 
+    def overtakers(self):
+        """The jobs that began before the last attempt of the one before them in their key. A job's id is its number."""
+        began = {}
+        for entry in sorted((entry for service in self.services for entry in service.entries("start")),
+                            key=lambda entry: entry["time"]):
+            began.setdefault((entry["id"], entry["attempt"]), entry["time"])
+        overtakers, last_attempt = [], {}
+        for job in self.sent:
+            if job["act"] == "undecodable":
+                continue
+            if began.get((job["id"], 1), 0) <= last_attempt.get(job["key"], 0):
+                overtakers.append(job["id"])
+            last_attempt[job["key"]] = began.get((job["id"], {"flaky": 2, "fail": 3}.get(job["act"], 1)), math.inf)
+        return overtakers
+
 
 def deal(chance, count):
     faults = []
@@ -183,25 +205,28 @@ def main():
     parser.add_argument("--faults", type=int, default=len(DECK))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cluster", action="store_true", help="three nodes; each fault kills the queue's leader")
+    parser.add_argument("--ordered", action="store_true", help="order the jobs by a key, and check that order")
     options = parser.parse_args()
 
     began = time.monotonic()
     with contextlib.ExitStack() as stack:
-        chaos = Chaos(stack, options.seed, 3 if options.cluster else 1)
+        chaos = Chaos(stack, options.seed, 3 if options.cluster else 1, options.ordered)
         faults = ["kill_leader"] * options.faults if options.cluster else deal(chaos.random, options.faults)
         chaos.run(options.messages, faults)
         left = chaos.finish()
         redelivered = sum(entry["again"] and entry["attempt"] == 1
                           for service in chaos.services for entry in service.entries("start"))
+        overtakers = chaos.overtakers()
     ledger = chaos.ledger
     missing, wrong = ledger.missing(), ledger.wrong()
     print(f"seed {options.seed}, {time.monotonic() - began:.0f} s, faults {dict(collections.Counter(faults))}")
     print(f"sent {len(ledger.expected)}: {dict(collections.Counter(ledger.expected.values()))}")
     print(f"lost {len(missing)} {missing[:10]}, wrong {len(wrong)} {list(wrong.items())[:10]}, left in queues {left}")
     print(f"first attempts that were redeliveries {redelivered}, repeated outcomes {ledger.repeats()}")
+    print(f"jobs that overtook another of their key {len(overtakers)} {overtakers[:10]}")
     if redelivered == 0:
         print("no fault met a message in flight, so this run proves nothing")
-    return 0 if redelivered and not (missing or wrong or left) else 1
+    return 0 if redelivered and not (missing or wrong or left or (options.ordered and overtakers)) else 1
 
 
 if __name__ == "__main__":

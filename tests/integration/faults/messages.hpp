@@ -45,8 +45,10 @@ struct Job {
   /// Comes back in `Done`, or in the exception, `repeat` times over.
   std::optional<std::string> text;
   std::optional<int> repeat;
+  /// For a service with the setting `ordered`.
+  std::optional<std::string> key;
 };
-TWOLANE_JSON(Job, id, act, gate, ms, text, repeat)
+TWOLANE_JSON(Job, id, act, gate, ms, text, repeat, key)
 
 struct Done {
   static constexpr std::string_view suffix = ".out.done";

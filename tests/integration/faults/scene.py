@@ -49,7 +49,7 @@ class Scene(unittest.TestCase):
         self.scope = new_scope()
         self.topic = f"{self.scope}.job"
         self.work_queue = f"{self.scope}/{self.topic}"
-        self.delay_queue = f"{self.work_queue}/retry/50ms"
+        self.delay_queue = f"{self.scope}/delay/30ms"
         self.error_queue = f"{self.scope}.error"
         self.suspect_queue = f"{self.scope}.suspect"
         self.gate = str(self.folder / "gate")

@@ -80,7 +80,11 @@ void act(const Job& job, twolane::Context& context) {
 }
 
 void handle(const Job& job, twolane::Context& context) {
-  journal({{"event", "start"}, {"id", job.id}, {"attempt", context.attempt()}, {"again", context.maybe_duplicate()}});
+  journal({{"event", "start"},
+           {"id", job.id},
+           {"attempt", context.attempt()},
+           {"again", context.maybe_duplicate()},
+           {"time", std::chrono::steady_clock::now().time_since_epoch().count()}});
   act(job, context);
   journal({{"event", "end"}, {"id", job.id}});
 }
@@ -111,6 +115,11 @@ twolane::BusOptions options_from(const Json& settings) {
     *timer = milliseconds(settings.value(name, timer->count()));
   }
   options.fail_policy.transient_retries({2, milliseconds(settings.value("retry_wait", 50))});
+  if (settings.value("jitter", false)) {
+    options.fail_policy.decide([](const twolane::Failure& failure) {
+      return twolane::Decision::retry(milliseconds(1 + std::hash<std::string>()(failure.message<Job>()->id) % 1500));
+    });
+  }
   if (settings.value("breaker", false)) options.fail_policy.circuit_breaker({3, 200ms});
   if (const std::string path = settings.value("credentials_file", ""); !path.empty()) {
     options.credentials = [path] { return read_credentials(path); };
@@ -124,7 +133,9 @@ void subscribe(twolane::Bus& bus, const Json& settings) {
       .type = settings.value("classic", false) ? twolane::QueueType::classic : twolane::QueueType::quorum,
       .declare = settings.value("declare", true)};
   const std::string role = settings.value("role", "worker");
-  if (role == "worker") {
+  if (settings.value("ordered", false)) {
+    bus.subscribe_command<Job>(handle, twolane::on_error(refuse), queue, twolane::ordered_by(&Job::key));
+  } else if (role == "worker") {
     bus.subscribe_command<Job>(handle, twolane::on_error(refuse), queue);
   } else if (role == "event_worker") {
     bus.subscribe_event<Job>(handle, twolane::on_error(refuse), queue);

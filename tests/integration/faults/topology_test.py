@@ -100,7 +100,7 @@ class Topology(Scene):
         queues = [self.work_queue, self.error_queue, self.suspect_queue]
         for queue in queues:
             self.send("browsed", queue=queue)
-        for queue in [*queues, f"{self.work_queue}/retry/3600000ms"]:
+        for queue in [*queues, f"{self.scope}/delay/3000000ms"]:
             for _ in range(30):
                 with self.connection.channel() as channel:
                     until(lambda: channel.basic_get(queue)[0], f"the message in {queue}")

@@ -3,7 +3,9 @@ find_package(rapidcheck REQUIRED)
 twolane_add_gtest(pipeline_tests
   breaker_test.cpp
   defaults_test.cpp
+  delay_test.cpp
   intake_test.cpp
+  key_lines_test.cpp
   middleware_test.cpp
   prefetch_sizer_test.cpp
   turns_test.cpp)

@@ -10,9 +10,10 @@ using detail::Turns;
 
 TEST(TakingTurns, QueuesAreServedInTheOrderInWhichTheyLinedUpAndOnceEach) {
   Turns turns(3, {1, 1, 1});
-  EXPECT_TRUE(turns.line_up(2) && turns.line_up(0));
-  EXPECT_FALSE(turns.line_up(2));
-  turns.line_up(1, true);
+  for (const std::size_t queue : {2, 0, 2, 1}) {
+    turns.line_up(queue);
+  }
+  turns.move_to_front(1);
   for (const std::size_t queue : {1, 2, 0}) {
     EXPECT_EQ(turns.next_queue(), queue);
   }
@@ -34,7 +35,8 @@ TEST(TakingTurns, NoLimitIsPassedAndAJobAloneHasNoCompany) {
       } else if (event < 6 && !running.empty()) {
         turns.end(running.front());
         running.erase(running.begin());
-      } else if (turns.begin_alone()) {
+      } else if (turns.may_begin_alone()) {
+        turns.begin_alone(std::nullopt);
         running.emplace_back();
       } else if (const auto queue = turns.next_queue(); queue && turns.has_room(*queue)) {
         RC_ASSERT(!wanted);

@@ -204,9 +204,9 @@ TEST(Deciding, TheFunctionSeesTheFailureAndCanParkWhatWouldBeRetried) {
   EXPECT_EQ(seen.proposed.retry_after, 2s);
 }
 
-TEST(Deciding, ItsWaitIsRoundedUpToTwoDigitsAndKeptInRange) {
+TEST(Deciding, ItsWaitIsKeptInRange) {
   for (const auto& [asked, given] : {std::pair<milliseconds, milliseconds>{99ms, 99ms},
-                                     {1234ms, 1300ms},
+                                     {1234ms, 1234ms},
                                      {-5ms, 0ms},
                                      {milliseconds::max(), Retries::longest_wait}}) {
     const auto policy = FailPolicy().decide([wait = asked](const Failure&) { return Decision::retry(wait); });

@@ -14,6 +14,7 @@
 
 #include <twolane/context.hpp>
 #include <twolane/detail/erased.hpp>
+#include <twolane/detail/order_key.hpp>
 #include <twolane/events.hpp>
 #include <twolane/fail_policy.hpp>
 #include <twolane/middleware.hpp>
@@ -43,6 +44,8 @@ struct Subscription {
   AlsoAccepts also_accepts = {};
   /// From `identified_by`: the decoded message's key, as text.
   std::function<std::string(const void* message)> identity = {};
+  /// From `ordered_by`: a hash of the decoded message's key.
+  std::function<std::size_t(const void* message)> order_key = {};
 };
 
 class CompanionSource;
@@ -58,6 +61,11 @@ template <class T>
 inline constexpr bool is_on_error = false;
 template <class Mapper>
 inline constexpr bool is_on_error<OnError<Mapper>> = true;
+
+template <class T>
+inline constexpr bool is_ordered_by = false;
+template <class Key>
+inline constexpr bool is_ordered_by<OrderedBy<Key>> = true;
 
 template <class T>
 inline constexpr bool is_identified_by = false;
@@ -151,6 +159,17 @@ void set_identity(Subscription& subscription, Key key) {
   };
 }
 
+template <class Message, class Key>
+void set_order_key(Subscription& subscription, Key key) {
+  constexpr bool callable = std::is_invocable_v<const Key&, const Message&>;
+  static_assert(callable, "twolane: ordered_by takes a member of the subscription's message, or a function of it");
+  if constexpr (callable) {
+    subscription.order_key = [key = std::move(key)](const void* message) {
+      return detail::key_hash(std::invoke(key, *static_cast<const Message*>(message)));
+    };
+  }
+}
+
 template <class Message, class Option>
 void set_option(Subscription& subscription, Option&& option) {
   using Plain = std::remove_cvref_t<Option>;
@@ -168,12 +187,14 @@ void set_option(Subscription& subscription, Option&& option) {
     subscription.timeout = option;
   } else if constexpr (std::is_same_v<Plain, AlsoAccepts>) {
     subscription.also_accepts = std::forward<Option>(option);
+  } else if constexpr (is_ordered_by<Plain>) {
+    detail::set_order_key<Message>(subscription, std::forward<Option>(option).key);
   } else if constexpr (is_identified_by<Plain>) {
     detail::set_identity<Message>(subscription, std::forward<Option>(option).key);
   } else {
     static_assert(is_on_error<Plain>,
                   "twolane: after the handler come on_error(mapper) or never_rejects, a FailPolicy and a Queue, "
-                  "Concurrency, Timeout, AlsoAccepts and identified_by(key)");
+                  "Concurrency, Timeout, AlsoAccepts, ordered_by(key) and identified_by(key)");
   }
 }
 
@@ -218,6 +239,8 @@ Subscription make_subscription(MessageKind kind, Handler&& handler, Options&&...
   static_assert(count_of<Concurrency, Options...> <= 1, "twolane: a subscription takes one Concurrency");
   static_assert(count_of<Timeout, Options...> <= 1, "twolane: a subscription takes one Timeout");
   static_assert(count_of<AlsoAccepts, Options...> <= 1, "twolane: a subscription takes one AlsoAccepts");
+  static_assert((0 + ... + int{is_ordered_by<std::remove_cvref_t<Options>>}) <= 1,
+                "twolane: a subscription takes one ordered_by");
   static_assert((0 + ... + int{is_identified_by<std::remove_cvref_t<Options>>}) <= 1,
                 "twolane: a subscription takes one identified_by");
   Subscription subscription{.kind = kind,

@@ -31,6 +31,7 @@ class AmqpTransport final : public Transport {
 
   void bind(SourceId source, const std::string& topic) override { consumer_.bind(source, topic); }
   void keep(const std::string& queue) override { keeper_.keep(queue); }
+  void keep_if_present(const std::string& queue) override { keeper_.keep(queue, false); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
   void sync() override { consumer_.sync(); }

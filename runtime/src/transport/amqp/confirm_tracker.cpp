@@ -19,8 +19,12 @@ constexpr int not_found = 404;
 
 void ConfirmTracker::add(Publication&& publication) {
   const Envelope& message = publication.message;
-  const bool to_queue = message.exchange.empty();
-  Route* route = &(to_queue ? queues_ : topics_)[message.routing_key];
+  // The way to a delay queue is ours to declare, as a queue is, and has nothing to do with the takers of a topic.
+  const bool to_queue = message.exchange.empty() || publication.delay;
+  Route* route =
+      &(to_queue
+            ? queues_
+            : topics_)[publication.delay ? message.exchange + " to " + publication.delay->target : message.routing_key];
   Exchange* exchange = to_queue ? nullptr : &exchanges_[message.exchange];
   waiting_.emplace_back(std::move(publication), route, exchange).serial = ++last_serial_;
 }

@@ -23,11 +23,12 @@ std::string_view server_property(const State& state, std::string_view name) {
 
 }  // namespace
 
-void Keeper::keep(const std::string& queue) {
+void Keeper::keep(const std::string& queue, bool ask_again) {
   const std::lock_guard lock(mutex_);
   if (closing_) return;
   Kept& kept = queues_[queue];
   kept.pause = {};
+  kept.ask_again = kept.ask_again || ask_again;
   if (!kept.attached) kept.at = {};
   if (!thread_.valid()) thread_ = std::async(std::launch::async, [this] { run(); });
   bell_.ring();
@@ -35,7 +36,7 @@ void Keeper::keep(const std::string& queue) {
 
 void Keeper::on_declared(const QueueSpec& queue) {
   std::unique_lock lock(mutex_);
-  const bool wanted = !queue.delay_target.empty() || queues_.contains(queue.name);
+  const bool wanted = queue.time_to_live || queues_.contains(queue.name);
   lock.unlock();
   if (wanted) keep(queue.name);
 }
@@ -78,7 +79,7 @@ void Keeper::run() {
     {
       const std::lock_guard lock(mutex_);
       for (auto& [name, kept] : queues_) {
-        if (kept.attached) kept = {};
+        if (kept.attached) kept = {.ask_again = kept.ask_again};
       }
     }
     pollfd bell{bell_.descriptor(), POLLIN, 0};
@@ -126,6 +127,10 @@ void Keeper::on_ended(const std::string& queue) {
   const auto now = Clock::now();
   const std::lock_guard lock(mutex_);
   Kept& kept = queues_[queue];
+  if (!kept.ask_again && now - kept.at < 1min) {
+    queues_.erase(queue);
+    return;
+  }
   // A queue that does not exist is asked for less and less often. Another instance may yet declare it.
   kept.pause = now - kept.at > 1min ? 1s : std::clamp<Clock::duration>(4 * kept.pause, 1s, 5min);
   kept.attached = false;

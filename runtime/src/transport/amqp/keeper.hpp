@@ -22,7 +22,8 @@ class Keeper {
   Keeper(const Settings& settings, Notify notify) : settings_(settings), notify_(std::move(notify)) {}
   ~Keeper() { close(); }
 
-  void keep(const std::string& queue);
+  /// With `ask_again`, a queue that is missing is asked for from time to time.
+  void keep(const std::string& queue, bool ask_again = true);
   /// The queue has just been declared, so it may be new, and have no consumer.
   void on_declared(const QueueSpec& queue);
   void close();
@@ -33,6 +34,7 @@ class Keeper {
     /// When it was attached, or when to try that.
     Clock::time_point at = {};
     Clock::duration pause = {};
+    bool ask_again = false;
   };
 
   void run();

@@ -22,6 +22,7 @@ constexpr const char* stopped = "the bus stopped before the broker confirmed it"
 Publisher::Publisher(const Settings& settings, const Notify& notify, std::function<void(const QueueSpec&)> on_declared)
     : on_declared_(std::move(on_declared)),
       tracker_(settings.topology_refresh + 2s, notify),
+      topology_refresh_(settings.topology_refresh),
       header_room_(detail::header_room(default_frame_size)),
       link_(*this, settings, "publisher", notify) {}
 
@@ -130,7 +131,8 @@ bool Publisher::send_some(Connection& connection, Topology& topology) {
   if (!prepare(*entry, topology) || !connection.is_open(channel_)) return true;
 
   const auto now = Clock::now();
-  const auto is_declared = [](const ConfirmTracker::Entry& next) {
+  const auto is_declared = [this](const ConfirmTracker::Entry& next) {
+    if (next.publication.delay && !delays_.has(*next.publication.delay)) return false;
     return next.exchange != nullptr ? next.exchange->declared : next.route->declared;
   };
   connection.batch([&] {
@@ -150,6 +152,16 @@ bool Publisher::send_some(Connection& connection, Topology& topology) {
 bool Publisher::prepare(ConfirmTracker::Entry& entry, Topology& topology) {
   const Publication& publication = entry.publication;
   try {
+    if (publication.delay) {
+      // Only the loss of a message's first level shows in its confirm, so the others are declared again now and then.
+      if (const auto now = Clock::now(); !entry.route->declared || now >= forget_delays_at_) {
+        delays_.forget();
+        forget_delays_at_ = now + topology_refresh_;
+      }
+      delays_.declare(topology, *publication.delay);
+      entry.route->declared = true;
+      return true;
+    }
     if (entry.exchange == nullptr) {
       if (entry.route->declared) return true;
       topology.declare_queue(*publication.queue);
@@ -186,6 +198,7 @@ bool Publisher::read_events(Connection& connection) {
       tracker_.on_returned(*returned->message);
     } else if (const auto* closed = std::get_if<ChannelClosed>(&*event)) {
       channel_ = 0;
+      delays_.forget();
       tracker_.on_channel_closed(*closed, Clock::now());
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "transport/amqp/confirm_tracker.hpp"
+#include "transport/amqp/delay_topology.hpp"
 #include "transport/amqp/link.hpp"
 #include "transport/amqp/topology.hpp"
 
@@ -45,6 +46,9 @@ class Publisher final : private Link::Client {
 
   // The I/O thread's own.
   ConfirmTracker tracker_;
+  DelayTopology delays_{on_declared_};
+  const Clock::duration topology_refresh_;
+  Clock::time_point forget_delays_at_ = {};
   Channel channel_ = 0;
   Clock::time_point tick_at_ = {};
   std::vector<Publication> taken_;

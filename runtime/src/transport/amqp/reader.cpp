@@ -114,6 +114,8 @@ void Reader::send_acks(Connection& connection) {
 }
 
 void Reader::finish_consuming(Connection& connection) {
+  // Its turn passes to another instance only with the connection, when all that this one held is back.
+  if (queue().single_active_consumer) return;
   push_ = false;
   try {
     cancel(connection);
@@ -163,7 +165,7 @@ std::size_t Reader::held() const {
 }
 
 std::size_t Reader::best_line() const {
-  if (lines_[current_].window.overtakings() < overtakings_to_move) return current_;
+  if (source_.one_consumer || lines_[current_].window.overtakings() < overtakings_to_move) return current_;
   const std::size_t idle =
       std::ranges::find_if(lines_, [](const Line& line) { return line.window.open() == 0; }) - lines_.begin();
   return idle == most_lines ? current_ : idle;

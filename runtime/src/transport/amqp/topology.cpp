@@ -19,10 +19,10 @@ Headers queue_arguments(const QueueSpec& queue) {
 
   // RabbitMQ 4 drops a message at its 21st delivery, and 3.10 reads -1 as "drop at the first return".
   Headers arguments{{"x-queue-type", "quorum"}, {"x-delivery-limit", 2'000'000'000}};
-  if (!queue.delay_target.empty()) {
-    arguments["x-message-ttl"] = queue.delay.count();
-    arguments["x-dead-letter-exchange"] = "";
-    arguments["x-dead-letter-routing-key"] = queue.delay_target;
+  if (queue.single_active_consumer) arguments["x-single-active-consumer"] = true;
+  if (queue.time_to_live) arguments["x-message-ttl"] = queue.time_to_live->count();
+  if (!queue.dead_letter_exchange.empty()) {
+    arguments["x-dead-letter-exchange"] = queue.dead_letter_exchange;
     // Without the second, the first falls back to at-most-once.
     arguments["x-dead-letter-strategy"] = "at-least-once";
     arguments["x-overflow"] = "reject-publish";
@@ -102,6 +102,24 @@ void Topology::bind(const std::string& queue, const std::string& topic) {
   declare_exchange(exchange);
   request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
           amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(topic), 0, amqp_empty_table});
+}
+
+void Topology::declare_own_exchange(const std::string& name, const char* type, const Headers& arguments) {
+  FieldWriter writer;
+  request("declare exchange", name, AMQP_EXCHANGE_DECLARE_METHOD,
+          amqp_exchange_declare_t{0, bytes_of(name), bytes_of(type), 0, 1, 0, 0, 0, writer.table(arguments)});
+}
+
+void Topology::bind_by_headers(const std::string& exchange, const std::string& queue, const Headers& arguments) {
+  FieldWriter writer;
+  request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
+          amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(""), 0, writer.table(arguments)});
+}
+
+void Topology::bind_exchange(const std::string& from, const std::string& to, const Headers& arguments) {
+  FieldWriter writer;
+  request("bind exchange", to, AMQP_EXCHANGE_BIND_METHOD,
+          amqp_exchange_bind_t{0, bytes_of(to), bytes_of(from), bytes_of(""), 0, writer.table(arguments)});
 }
 
 void Topology::delete_queue(const std::string& name) {

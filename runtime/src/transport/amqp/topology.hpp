@@ -21,6 +21,10 @@ class Topology {
   /// Returns how many messages are ready in it.
   std::uint32_t declare_queue(const QueueSpec& queue);
   void bind(const std::string& queue, const std::string& topic);
+  /// For the delay queues, whose exchanges route by headers.
+  void declare_own_exchange(const std::string& name, const char* type, const Headers& arguments = {});
+  void bind_by_headers(const std::string& exchange, const std::string& queue, const Headers& arguments);
+  void bind_exchange(const std::string& from, const std::string& to, const Headers& arguments);
   void delete_queue(const std::string& name);
 
  private:

@@ -111,19 +111,12 @@ bool MemoryBroker::publish(const Publication& publication) {
   const std::lock_guard lock(mutex_);
   const Envelope& message = publication.message;
   changed();
-  if (!message.exchange.empty()) {
-    const bool tapped = tap_ && tap_(message);
-    const std::set<std::string>& takers = bindings_[message.routing_key];
-    for (const std::string& queue : takers) {
-      queues_[queue].emplace(next_number_++, Stored{message});
-    }
-    return tapped || !takers.empty();
-  }
-  const QueueSpec& queue = *publication.queue;
-  if (!queue.delay_target.empty()) {
-    delayed_.emplace(locked_now() + queue.delay, message)->second.routing_key = queue.delay_target;
+  if (publication.delay) {
+    delayed_.emplace(locked_now() + publication.delay->wait, Delayed{message, *publication.delay});
     return true;
   }
+  if (!message.exchange.empty()) return route(message);
+  const QueueSpec& queue = *publication.queue;
   if (!queue.declare && !queues_.contains(queue.name)) return false;
   queues_[queue.name].emplace(next_number_++, Stored{message});
   return true;
@@ -142,15 +135,15 @@ bool MemoryBroker::pump() {
   {
     const std::lock_guard lock(mutex_);
     while (!delayed_.empty() && delayed_.begin()->first <= locked_now()) {
-      Envelope message = std::move(delayed_.extract(delayed_.begin()).mapped());
-      Messages& target = queues_[message.routing_key];
-      target.emplace(next_number_++, Stored{std::move(message)});
+      end_delay(std::move(delayed_.extract(delayed_.begin()).mapped()));
     }
     // One each in turn, so that the readers of a queue share it.
     for (bool pushed = true; std::exchange(pushed, false);) {
       for (auto& [id, reader] : readers_) {
         const bool has_room = reader.push && std::cmp_less(reader.unacknowledged.size(), reader.source.prefetch);
         if (!has_room || queues_[reader.source.queue.name].empty()) continue;
+        if (reader.source.queue.single_active_consumer && first_reader_of(reader.source.queue.name) != &reader)
+          continue;
         batches[&reader].push_back(take(id, reader));
         pushed = true;
       }
@@ -173,10 +166,12 @@ void MemoryBroker::advance(Clock::duration duration) {
   manual_now_ += duration;
 }
 
-std::optional<Clock::time_point> MemoryBroker::next_due() const {
+std::optional<Clock::time_point> MemoryBroker::next_due(bool only_retries) const {
   const std::lock_guard lock(mutex_);
-  if (delayed_.empty()) return std::nullopt;
-  return delayed_.begin()->first;
+  for (const auto& [due, delayed] : delayed_) {
+    if (!only_retries || delayed.route.is_retry) return due;
+  }
+  return std::nullopt;
 }
 
 void MemoryBroker::tap(std::function<bool(const Envelope&)> observer) {
@@ -196,6 +191,33 @@ std::vector<Envelope> MemoryBroker::peek(const std::string& queue) const {
 }
 
 Clock::time_point MemoryBroker::locked_now() const { return time_ == Time::real ? Clock::now() : manual_now_; }
+
+bool MemoryBroker::route(const Envelope& message) {
+  const bool tapped = tap_ && tap_(message);
+  const std::set<std::string>& takers = bindings_[message.routing_key];
+  for (const std::string& queue : takers) {
+    queues_[queue].emplace(next_number_++, Stored{message});
+  }
+  return tapped || !takers.empty();
+}
+
+void MemoryBroker::end_delay(Delayed&& delayed) {
+  const auto& [message, way] = delayed;
+  const std::string queue = way.is_retry ? way.target : DelayNames(way.service).due();
+  if (!way.is_retry && first_reader_of(queue) == nullptr) {
+    Envelope onward = message;
+    onward.exchange = way.target;
+    if (route(onward) || message.headers.contains(header::delay_event)) return;
+  }
+  queues_[queue].emplace(next_number_++, Stored{message});
+}
+
+const MemoryBroker::Reader* MemoryBroker::first_reader_of(const std::string& queue) const {
+  for (const auto& [id, reader] : readers_) {
+    if (reader.push && reader.source.queue.name == queue) return &reader;
+  }
+  return nullptr;
+}
 
 Delivery MemoryBroker::take(SourceId id, Reader& reader) {
   Messages& queue = queues_[reader.source.queue.name];

@@ -45,7 +45,7 @@ class MemoryBroker {
   bool pump();
   void advance(Clock::duration duration);
   /// When the next delayed message comes back.
-  std::optional<Clock::time_point> next_due() const;
+  std::optional<Clock::time_point> next_due(bool only_retries = false) const;
   /// Shown every new message that is published to an exchange, whether or not a queue takes it. When it returns
   /// true, it counts as a queue that does.
   void tap(std::function<bool(const Envelope&)> observer);
@@ -66,7 +66,17 @@ class MemoryBroker {
     Messages unacknowledged = {};
   };
 
+  struct Delayed {
+    Envelope message;
+    DelayRoute route;
+  };
+
   Clock::time_point locked_now() const;
+  /// False when no queue takes it.
+  bool route(const Envelope& message);
+  void end_delay(Delayed&& delayed);
+  /// The oldest of those that are pushed to; null when there is none.
+  const Reader* first_reader_of(const std::string& queue) const;
   Delivery take(SourceId id, Reader& reader);
   void give_back(Reader& reader, Messages::iterator message);
   void changed();
@@ -83,7 +93,7 @@ class MemoryBroker {
   std::uint64_t next_number_ = 1;
   std::map<std::string, Messages> queues_;
   std::map<std::string, std::set<std::string>> bindings_;
-  std::multimap<Clock::time_point, Envelope> delayed_;
+  std::multimap<Clock::time_point, Delayed> delayed_;
   std::map<SourceId, Reader> readers_;
   std::function<bool(const Envelope&)> tap_;
   std::thread thread_;

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "transport/transport.hpp"
+#include "wire/place.hpp"
+
+namespace twolane::detail {
+
+/// A delivery that the bus holds and has not started.
+struct Arrival {
+  Delivery delivery;
+  /// The index of the subscription that it is for.
+  std::optional<std::size_t> subscriber = {};
+  /// It was asked for singly, so the broker's prefetch does not count it.
+  bool fetched = false;
+  bool suspect = false;
+  /// If it has to go back, the broker may take it.
+  bool in_place = true;
+  /// In an ordered queue.
+  std::optional<Place> place = {};
+};
+
+/// How an arrival that a worker took has ended.
+struct Finish {
+  bool succeeded = false;
+  bool fetched = false;
+  Clock::time_point arrived = {};
+  Clock::duration handler_time = {};
+  Clock::time_point time = {};
+};
+
+}  // namespace twolane::detail

@@ -1,0 +1,91 @@
+#include "transport/amqp/delay_topology.hpp"
+
+#include <algorithm>
+
+#include "wire/names.hpp"
+
+namespace twolane::detail::amqp {
+namespace {
+
+using std::chrono::milliseconds;
+
+Headers when(const std::string& header, const std::string& value) { return {{"x-match", "all"}, {header, value}}; }
+
+void bind_work_queue(Topology& topology, const DelayNames& names, const std::string& queue) {
+  try {
+    for (const std::string& exchange : {names.done(), names.out()}) {
+      topology.bind_by_headers(exchange, queue, when(header::delay_queue, queue));
+    }
+  } catch (const ChannelError& error) {
+    // Without the binding a retry goes to the queue of due messages, and an instance sends it on from there.
+    if (error.code() != AMQP_ACCESS_REFUSED && error.code() != AMQP_NOT_FOUND) throw;
+  }
+}
+
+}  // namespace
+
+bool DelayTopology::has(const DelayRoute& route) const {
+  return std::ranges::all_of(parts_of(route), [this](const Part& part) { return declared_.contains(part.name); });
+}
+
+void DelayTopology::declare(Topology& topology, const DelayRoute& route) {
+  for (const Part& part : parts_of(route)) {
+    if (declared_.contains(part.name)) continue;
+    part.declare(topology);
+    declared_.insert(part.name);
+  }
+}
+
+std::vector<DelayTopology::Part> DelayTopology::parts_of(const DelayRoute& route) const {
+  const DelayNames names(route.service);
+  std::vector<Part> parts;
+  parts.push_back({names.entry, [this, names, &route](Topology& topology) {
+                     topology.declare_own_exchange(names.entry, "headers");
+                     topology.declare_own_exchange(names.out(), "headers");
+                     topology.declare_own_exchange(names.due(), "fanout");
+                     topology.declare_own_exchange(names.done(), "headers", {{"alternate-exchange", names.due()}});
+                     declare_queue(topology, due_queue(route.service));
+                     topology.bind_by_headers(names.due(), names.due(), {});
+                   }});
+
+  if (route.is_retry) {
+    parts.push_back({"queue " + route.target,
+                     [names, &route](Topology& topology) { bind_work_queue(topology, names, route.target); }});
+  } else {
+    parts.push_back({"exchange " + route.target, [this, names, &route](Topology& topology) {
+                       topology.declare_exchange(route.target);
+                       topology.bind_exchange(names.out(), route.target, when(header::delay_exchange, route.target));
+                       declare_queue(topology, {.name = names.unheard(), .time_to_live = milliseconds(0)});
+                       topology.bind_by_headers(names.out(), names.unheard(), when(header::delay_event, "yes"));
+                       // A parked message that is replayed while no instance runs goes back to the error queue.
+                       const std::string errors = error_queue_name(route.service);
+                       declare_queue(topology, {errors});
+                       topology.bind_by_headers(names.out(), errors, when(header::queue, names.due()));
+                     }});
+  }
+
+  std::string from = names.entry;
+  std::optional<milliseconds> previous;
+  for (const milliseconds level : levels_for(route.wait)) {
+    const std::string to = names.level(level);
+    parts.push_back({from + level_text(level), [=, this](Topology& topology) {
+                       topology.declare_own_exchange(to, "headers");
+                       declare_queue(topology, {.name = to, .time_to_live = level, .dead_letter_exchange = to});
+                       topology.bind_by_headers(from, to, when(next_level_header(previous), level_text(level)));
+                     }});
+    from = to;
+    previous = level;
+  }
+  parts.push_back({from + level_text(std::nullopt), [=](Topology& topology) {
+                     topology.bind_exchange(from, names.done(),
+                                            when(next_level_header(previous), level_text(std::nullopt)));
+                   }});
+  return parts;
+}
+
+void DelayTopology::declare_queue(Topology& topology, const QueueSpec& queue) const {
+  topology.declare_queue(queue);
+  on_declared_(queue);
+}
+
+}  // namespace twolane::detail::amqp

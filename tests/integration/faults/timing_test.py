@@ -1,0 +1,80 @@
+"""Waits in the broker, and the order of one key's messages when its process dies."""
+
+import json
+import signal
+
+from scene import Scene, ids_of, numbered
+from waiting import until
+
+LEVELS = [digit * 10 ** power for power in range(1, 10) for digit in (1, 2, 3, 6)]
+
+
+class Waits(Scene):
+    def test_two_hundred_different_waits_share_a_few_queues(self):
+        service = self.start(jitter=True)
+        ids = numbered(200)
+        self.send_all(ids, act="flaky")
+        self.await_outcomes(ids)
+        waits = {word for word in service.log().split() if word.startswith("retry-after=")}
+        self.assertGreater(len(waits), 100)
+        declared = [level for level in LEVELS if self.status(f"{self.scope}/delay/{level}ms")]
+        self.assertEqual(declared, LEVELS[:9])
+
+    def test_a_retry_that_release_0_1_left_waiting_arrives_with_its_count(self):
+        service = self.start()
+        earlier = f"{self.work_queue}/retry/500ms"
+        self.channel.queue_declare(earlier, durable=True, arguments={
+            "x-queue-type": "quorum", "x-delivery-limit": 2_000_000_000, "x-message-ttl": 500,
+            "x-dead-letter-exchange": "", "x-dead-letter-routing-key": self.work_queue,
+            "x-dead-letter-strategy": "at-least-once", "x-overflow": "reject-publish"})
+        headers = {"twolane-queue": self.work_queue, "twolane-exchange": self.scope, "twolane-routing-key": self.topic,
+                   "twolane-attempts": 2, "twolane-transient-retries": 2, "twolane-semi-transient-retries": 0}
+        self.send("a", {"headers": headers}, earlier, act="fail")
+        self.assertEqual(self.take_parked().properties.headers["twolane-attempts"], 3)
+        self.assertEqual([entry["attempt"] for entry in service.entries("start")], [3])
+
+    def test_retries_for_a_queue_that_is_gone_are_parked_and_hold_up_no_others(self):
+        retired = f"{self.scope}/retired"
+        service = self.start(queue=retired, retry_wait=10_000)
+        ids = numbered(40)
+        self.send_all(ids, act="flaky")
+        service.await_log("outcome=retried", count=40)
+        service.stop()
+        self.channel.queue_delete(retired)
+        self.start(retry_wait=10_000)
+        self.send("other", act="flaky")
+        self.await_outcomes(["other"])
+        self.assertEqual(ids_of(self.take(self.error_queue, 40)), ids)
+
+
+class OrderThroughCrashes(Scene):
+    def assert_the_killer_alone_is_parked_and_order_holds(self, **settings):
+        service = self.start(ordered=True, **settings)
+        service.stop()
+        ids = numbered(24)
+        for number, job_id in enumerate(ids):
+            act = {7: "crash", 2: "flaky"}.get(number)
+            self.send(job_id, act=act, key=str(number % 3), ms=5)
+        service.launch()
+        outcomes = []
+
+        def all_have_ended():
+            if not service.running():
+                service.await_exit(-signal.SIGKILL)
+                service.launch()
+            outcomes.extend(json.loads(message.body)["id"] for message in self.drain(self.outcomes))
+            return len(set(outcomes)) == 23
+
+        until(all_have_ended, "every message's outcome")
+        self.assertEqual(ids_of([self.take_parked()]), [ids[7]])
+        self.assertLessEqual(service.ids("start").count(ids[7]), 10)
+        for key in range(3):
+            first_outcomes = [job_id for job_id in dict.fromkeys(outcomes) if ids.index(job_id) % 3 == key]
+            self.assertEqual(first_outcomes, sorted(first_outcomes))
+        self.assert_nothing_left()
+
+    def test_on_a_quorum_queue(self):
+        self.assert_the_killer_alone_is_parked_and_order_holds()
+
+    def test_on_a_classic_queue(self):
+        self.assert_the_killer_alone_is_parked_and_order_holds(classic=True)
