@@ -135,7 +135,7 @@ void subscribe_rules(twolane::Bus& bus) {
             for name, callee in zip(names, names[1:])))
     # It would run in the background of the first edits.
     (root / ".clangd").write_text("Index:\n  StandardLibrary: No\n")
-    flags = ["-std=c++20", "-isystem", str(CHECKOUT / "runtime/include")]
+    flags = ["-std=c++20"] + [f"-isystem{CHECKOUT}/runtime/{part}include" for part in ("", "transactions/", "sqlite/")]
     (root / "compile_commands.json").write_text(json.dumps([
         {"directory": str(root), "file": str(file), "arguments": ["c++", *flags, "-c", str(file)]}
         for file in sorted(root.glob("*.cpp"))]))

@@ -23,10 +23,9 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    const sales::OrderStore orders(argv[2]);
-    orders.create_tables();
+    sales::create_tables(argv[2]);
     twolane::Bus bus({.url = argv[1], .service = "sales", .concurrency = 4});
-    sales::subscribe(bus, orders, [path = argv[3]](const std::string& customer) { return is_listed(path, customer); });
+    sales::subscribe(bus, argv[2], [path = argv[3]](const std::string& customer) { return is_listed(path, customer); });
     bus.run();
   } catch (const std::exception& error) {
     std::cerr << "sales: " << error.what() << '\n';

@@ -1,11 +1,9 @@
 #include "order_store.hpp"
 
-#include <pqxx/pqxx>
-
 namespace sales {
 
-void OrderStore::create_tables() const {
-  pqxx::connection connection(database_);
+void create_tables(const std::string& database) {
+  pqxx::connection connection(database);
   pqxx::work work(connection);
   work.exec(R"(
     SET LOCAL client_min_messages = warning;
@@ -17,13 +15,8 @@ void OrderStore::create_tables() const {
   work.commit();
 }
 
-void OrderStore::place(const PlaceOrder& order) const {
-  pqxx::connection connection(database_);
-  pqxx::work work(connection);
-  const pqxx::result inserted = work.exec_params(
-      "INSERT INTO orders (id, customer) VALUES ($1, $2) ON CONFLICT DO NOTHING", order.order_id, order.customer);
-  if (inserted.affected_rows() == 0) return;
-
+void place_order(pqxx::transaction_base& work, const PlaceOrder& order) {
+  work.exec_params("INSERT INTO orders (id, customer) VALUES ($1, $2)", order.order_id, order.customer);
   // Two orders that list the same products in opposite order can deadlock here. The loser is retried.
   for (const OrderLine& line : order.lines) {
     const pqxx::result taken = work.exec_params(
@@ -31,12 +24,9 @@ void OrderStore::place(const PlaceOrder& order) const {
     if (taken.affected_rows() == 0) throw twolane::DomainError("insufficient_stock", "Not enough of " + line.product);
     work.exec_params("INSERT INTO order_lines VALUES ($1, $2, $3)", order.order_id, line.product, line.quantity);
   }
-  work.commit();
 }
 
-void OrderStore::cancel(const std::string& order_id) const {
-  pqxx::connection connection(database_);
-  pqxx::work work(connection);
+void cancel_order(pqxx::transaction_base& work, const std::string& order_id) {
   const pqxx::result order = work.exec_params("SELECT canceled FROM orders WHERE id = $1 FOR UPDATE", order_id);
   if (order.empty()) throw OrderNotFound(order_id);
   if (order[0][0].as<bool>()) return;
@@ -47,7 +37,6 @@ void OrderStore::cancel(const std::string& order_id) const {
     FROM (SELECT product, sum(quantity) AS quantity FROM order_lines WHERE order_id = $1 GROUP BY product) AS returned
     WHERE stock.product = returned.product)",
                    order_id);
-  work.commit();
 }
 
 }  // namespace sales

@@ -1,7 +1,10 @@
 #pragma once
 
+// Orders and stock, in PostgreSQL. libpqxx's exceptions pass through, for the fail policy to judge.
+
 #include <string>
-#include <utility>
+
+#include <pqxx/pqxx>
 
 #include "messages.hpp"
 
@@ -12,21 +15,11 @@ struct OrderNotFound : twolane::InfrastructureError {
   explicit OrderNotFound(const std::string& order_id) : InfrastructureError("there is no order " + order_id) {}
 };
 
-/// Orders and stock, in PostgreSQL. Each call connects afresh, so it is thread-safe and outlives a restart of the
-/// server; a busier service would keep a pool. libpqxx's exceptions pass through, for the fail policy to judge.
-class OrderStore {
- public:
-  /// Takes a libpq connection string.
-  explicit OrderStore(std::string database) : database_(std::move(database)) {}
-
-  void create_tables() const;
-  /// Takes the order's lines from the stock, once however often it is called. Throws a `DomainError` when one is short.
-  void place(const PlaceOrder& order) const;
-  /// Puts them back, once. Throws `OrderNotFound`.
-  void cancel(const std::string& order_id) const;
-
- private:
-  std::string database_;
-};
+/// Takes a libpq connection string.
+void create_tables(const std::string& database);
+/// Takes the order's lines from the stock. Throws a `DomainError` when one is short.
+void place_order(pqxx::transaction_base& work, const PlaceOrder& order);
+/// Puts them back, unless the order is canceled already. Throws `OrderNotFound`.
+void cancel_order(pqxx::transaction_base& work, const std::string& order_id);
 
 }  // namespace sales

@@ -21,7 +21,7 @@ struct Timing {
   twolane::CircuitBreaker breaker = {};
 };
 
-/// `orders` must outlive the bus.
-void subscribe(twolane::Bus& bus, const OrderStore& orders, FraudCheck is_fraud, const Timing& timing = {});
+/// `database` is a libpq connection string.
+void subscribe(twolane::Bus& bus, const std::string& database, FraudCheck is_fraud, const Timing& timing = {});
 
 }  // namespace sales

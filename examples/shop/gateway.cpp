@@ -14,8 +14,9 @@ void place_order(twolane::Bus& bus, const PlaceOrder& order, const std::string& 
   };
 
   narrate(correlation_id, "gateway", PlaceOrder::topic, "sent");
+  // The same order always has the same message id, so sending it again is safe.
   auto pending = bus.request<OrderApproved, ReserveProductsRejected, ReserveFaulted>(
-      order, {.timeout = std::chrono::minutes(2), .correlation_id = correlation_id});
+      order, {.timeout = std::chrono::minutes(2), .correlation_id = correlation_id, .message_id = order.order_id});
   const auto answer = pending.get();
 
   if (const auto* approved = std::get_if<OrderApproved>(&answer)) {

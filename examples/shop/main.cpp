@@ -17,9 +17,9 @@ namespace shop {
 namespace {
 
 constexpr std::string_view usage =
-    "usage: shop URL SERVICE...\n"
-    "A SERVICE is gateway, orders or products. With the gateway, the shop takes four orders and exits.\n"
-    "Without it, it serves until SIGINT or SIGTERM. Example: shop memory:// gateway orders products\n";
+    "usage: shop URL SQLITE_FILE SERVICE...\n"
+    "A SERVICE is gateway, orders or products. With the gateway, the shop takes five orders and exits.\n"
+    "Without it, it serves until SIGINT or SIGTERM. Example: shop memory:// :memory: gateway orders products\n";
 
 void place_orders(twolane::Bus& bus) {
   int number = 0;
@@ -33,9 +33,11 @@ void place_orders(twolane::Bus& bus) {
   order({"monitor", 5}, "A business rule says no, and waiting would not change that.");
   order({"cable", 1}, "The database is down for a moment, so waiting helps.");
   order({"lamp", 1}, "The handler meets a bug, which needs a person.");
+  order({"monitor", 1}, "It takes the last one, and then the same command is delivered again.");
+  place_order(bus, {.order_id = "order-5", .cart = {{"monitor", 1}}}, "req-5");
 }
 
-void serve(const std::string& url, const std::set<std::string>& services) {
+void serve(const std::string& url, const std::string& database, const std::set<std::string>& services) {
   const bool has_gateway = services.contains("gateway");
   // Bus::run does this for a process with one bus. Blocked before any thread starts, so that all inherit it.
   sigset_t stop_signals;
@@ -51,7 +53,7 @@ void serve(const std::string& url, const std::set<std::string>& services) {
     return buses.emplace_back(twolane::BusOptions{.url = url, .service = service, .tracer = tracer});
   };
 
-  if (services.contains("products")) subscribe_products(add_bus("products", make_narrator()), warehouse);
+  if (services.contains("products")) subscribe_products(add_bus("products", make_narrator()), warehouse, database);
   if (services.contains("orders")) subscribe_orders(add_bus("orders", make_narrator()));
   if (has_gateway) add_bus("gateway", nullptr);
   for (twolane::Bus& bus : buses) {
@@ -72,13 +74,13 @@ void serve(const std::string& url, const std::set<std::string>& services) {
 
 int main(int argc, char** argv) {
   const std::set<std::string> known{"gateway", "orders", "products"};
-  const std::set<std::string> services(argv + std::min(argc, 2), argv + argc);
+  const std::set<std::string> services(argv + std::min(argc, 3), argv + argc);
   if (services.empty() || !std::ranges::includes(known, services)) {
     std::cerr << shop::usage;
     return 2;
   }
   try {
-    shop::serve(argv[1], services);
+    shop::serve(argv[1], argv[2], services);
   } catch (const std::exception& error) {
     std::cerr << "shop: " << error.what() << '\n';
     return 1;

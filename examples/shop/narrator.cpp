@@ -16,6 +16,7 @@ std::string describe(const twolane::Report& report) {
   const std::string cause = " (" + report.exception_message + ")";
   switch (report.outcome) {
     case twolane::Outcome::handled:
+      if (!report.note.empty()) return report.note;
       return report.attempt == 1 ? "handled" : "handled at " + attempt;
     case twolane::Outcome::rejected:
       return lane + "rejected as " + report.code + ", no retry";

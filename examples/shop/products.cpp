@@ -6,12 +6,14 @@ namespace shop {
 
 using namespace std::chrono_literals;
 
-void subscribe_products(twolane::Bus& bus, Warehouse& warehouse) {
+void subscribe_products(twolane::Bus& bus, Warehouse& warehouse, const std::string& database) {
+  // Each message is one transaction, and a repeat gets the first answer without running its handler.
+  bus.use(twolane::sqlite::transactions(database, {.on_connect = Warehouse::create_tables}));
+
   bus.subscribe_command<ReserveProducts>(
       [&warehouse](const ReserveProducts& command, twolane::Context& context) {
         if (command.cart.empty()) throw twolane::DomainError("empty_cart", "cart is empty");
-        // A message can come twice. The second run must neither reserve again nor reject what the first accepted.
-        if (!warehouse.has_reservation(command.order_id)) warehouse.reserve(command.order_id, command.cart);
+        warehouse.reserve(context, command.order_id, command.cart);
         context.publish(ProductsReserved{command.order_id});
       },
       twolane::on_error([](const ReserveProducts& command, const twolane::DomainError& error) {
@@ -20,7 +22,7 @@ void subscribe_products(twolane::Bus& bus, Warehouse& warehouse) {
       twolane::FailPolicy().transient_retries({3, 500ms}));
 
   bus.subscribe_command<ReleaseProducts>(
-      [&warehouse](const ReleaseProducts& command) { warehouse.release(command.order_id); },
+      [](const ReleaseProducts& command, twolane::Context& context) { Warehouse::release(context, command.order_id); },
       twolane::on_error(twolane::generic_rejection));
 }
 

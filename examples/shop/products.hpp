@@ -1,11 +1,14 @@
 #pragma once
 
+#include <string>
+
 #include <twolane/twolane.hpp>
 
 #include "warehouse.hpp"
 
 namespace shop {
 
-void subscribe_products(twolane::Bus& bus, Warehouse& warehouse);
+/// `database` is the path of a SQLite file.
+void subscribe_products(twolane::Bus& bus, Warehouse& warehouse, const std::string& database);
 
 }  // namespace shop

@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 file(GLOB snippets CONFIGURE_DEPENDS *.cpp)
 list(FILTER snippets EXCLUDE REGEX "_test\\.cpp$")
 add_library(docs_snippets OBJECT ${snippets})
-target_link_libraries(docs_snippets PRIVATE twolane::runtime)
+target_link_libraries(docs_snippets PRIVATE twolane::postgres)
 
 add_test(NAME docs COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py)
 

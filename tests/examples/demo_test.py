@@ -55,6 +55,12 @@ class Shop(unittest.TestCase):
              "infrastructure lane: parked in products.error (the stock of lamp is negative)"),
             ("gateway", "reserve_products_faulted", "matched by correlation id: FAILED: reserve_products_error")])
 
+    def test_a_command_that_is_delivered_twice_is_answered_the_same_though_the_stock_is_gone(self):
+        def steps(verdict):
+            return SENT + [("products", "reserve_products", verdict)] + approved("order-5")
+
+        self.assertEqual(way("req-5"), steps("handled") + steps("a repeat: its stored outcome went out again"))
+
     def test_each_step_stands_under_its_own_order(self):
         for number, section in enumerate(re.split(r"^Order \d: ", OUTPUT, flags=re.MULTILINE)[1:], start=1):
             self.assertEqual(set(re.findall(r"^  (req-\d)  ", section, re.MULTILINE)), {f"req-{number}"})

@@ -20,6 +20,6 @@ twolane_add_broker_test(NAME behaviour.rabbitmq COMMAND behaviour_tests LABELS s
 twolane_add_gtest(connecting_tests callbacks_test.cpp connecting_test.cpp prefetch_test.cpp)
 twolane_add_broker_test(NAME connecting COMMAND connecting_tests LABELS sanitize TIMEOUT 300)
 
-foreach(folder IN ITEMS faults classifiers tool otel prometheus)
+foreach(folder IN ITEMS faults classifiers transactions tool otel prometheus)
   add_subdirectory(${folder})
 endforeach()

@@ -9,8 +9,11 @@ from pathlib import Path
 
 from user_project import CMAKE, CommandFailed, UserProject, run
 
-COMPONENT, DEPENDENCY, DEPENDENCY_DIR = sys.argv[1:]
+# CMake finds some dependencies by itself, with no folder.
+COMPONENT, DEPENDENCY, DEPENDENCY_DIR = [*sys.argv[1:], ""][:3]
 OUTPUT = {"prometheus": "twolane_messages_total\nbad buckets refused\n",
+          "postgres": "-- twolane's tables for PostgreSQL\n",
+          "sqlite": "withdrew 5\n",
           "otel": "traceparent 00-01000000000000000000000000000000-0200000000000000-01\n"}
 
 

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "integration/classifiers/server_process.hpp"
 #include "integration/classifiers/service.hpp"
+#include "support/server_process.hpp"
 
 namespace twolane::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <pqxx/pqxx>
 #include <twolane/classifiers/libpqxx.hpp>
 
-#include "integration/classifiers/postgres.hpp"
 #include "integration/classifiers/service.hpp"
 #include "sales.hpp"
+#include "support/postgres.hpp"
 
 // libpqxx 6.4 does not free libpq's result when a connection is lost during a statement.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
@@ -42,9 +42,8 @@ class Sales : public Service {
   void SetUp() override {
     if (!postgres) postgres.emplace();
     postgres->start();
-    orders.emplace(postgres->connection_string());
     execute("SET client_min_messages = warning; DROP SCHEMA public CASCADE; CREATE SCHEMA public");
-    orders->create_tables();
+    sales::create_tables(postgres->connection_string());
     execute("INSERT INTO stock SELECT unnest(ARRAY['tea', 'milk', 'cups', 'pots']), 1000");
   }
 
@@ -65,10 +64,11 @@ class Sales : public Service {
 
   void serve(Bus& bus) {
     const auto is_fraud = [this](const std::string& customer) {
+      ++fraud_checks;
       if (fraud_check_outages.fetch_sub(1) > 0) throw sales::FraudDetectionUnavailable("fraud detection is down");
       return customer == "mallory";
     };
-    sales::subscribe(bus, *orders, is_fraud, timing);
+    sales::subscribe(bus, postgres->connection_string(), is_fraud, timing);
     bus.start();
   }
 
@@ -97,8 +97,8 @@ class Sales : public Service {
   }
 
   static inline std::optional<Postgres> postgres;
-  std::optional<sales::OrderStore> orders;
   sales::Timing timing{.soon = {3, 20ms}, .much_later = {2, 40ms}, .breaker = {.probe_interval = 20ms}};
+  std::atomic<int> fraud_checks = 0;
   std::atomic<int> fraud_check_outages = 0;
 };
 
@@ -139,25 +139,16 @@ TEST_F(Sales, ARealDeadlockIsRetriedAndSucceeds) {
     bus.send(PlaceOrder{"o2", "bob", {{"milk", 1}, {"pots", 1}, {"tea", 1}}});
     ASSERT_TRUE(blocked_sessions_reach(2));
   }
-  std::vector<Report> failures;
-  for (int handled = 0; handled < 2;) {
-    const Report report = log->reports.take();
-    if (report.outcome == Outcome::handled) {
-      ++handled;
-    } else {
-      ASSERT_EQ(report.outcome, Outcome::retried) << log_line(report);
-      failures.push_back(report);
-    }
+  for (const Report& report : log->reports.take(2)) {
+    EXPECT_EQ(report.outcome, Outcome::handled) << log_line(report);
   }
-  ASSERT_FALSE(failures.empty());
-  EXPECT_EQ(failures[0].exception_type, "pqxx::deadlock_detected");
-  EXPECT_EQ(failures[0].category, Category::transient);
+  EXPECT_GT(fraud_checks, 2);
   EXPECT_EQ(stock_of("tea"), 998);
   EXPECT_EQ(stock_of("cups"), 999);
 }
 
 TEST_F(Sales, ARealSyntaxErrorIsParkedAfterOneAttemptWhateverTheDefault) {
-  orders->place(tea("o1"));
+  execute("INSERT INTO orders VALUES ('o1', 'ann')");
   execute(R"(
     CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELEKT 1'; RETURN NEW; END $$;
     CREATE TRIGGER audit BEFORE INSERT OR UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION audit())");
@@ -238,7 +229,7 @@ TEST_F(Sales, StoppingPostgresOpensTheBreakerAndParksNoneOf500) {
   for (int failures = 0; failures < 40; ++failures) {
     const Report report = log->reports.take();
     ASSERT_NE(report.outcome, Outcome::parked) << log_line(report);
-    EXPECT_EQ(report.exception_type, "pqxx::broken_connection");
+    EXPECT_EQ(report.exception_type, "twolane::DatabaseUnavailable");
   }
   EXPECT_TRUE(bus.health().breakers.at(0).open);
 

@@ -1,7 +1,7 @@
 #include <sqlite3.h>
 
-#include "integration/classifiers/server_process.hpp"
 #include "integration/classifiers/service.hpp"
+#include "support/server_process.hpp"
 
 namespace twolane::test {
 namespace {

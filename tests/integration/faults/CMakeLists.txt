@@ -22,3 +22,11 @@ add_test(NAME faults.chaos COMMAND ${run} ${here}/chaos.py)
 add_test(NAME faults.chaos_ordered COMMAND ${run} ${here}/chaos.py --ordered --messages 1500)
 set_tests_properties(faults.chaos_ordered PROPERTIES LABELS broker TIMEOUT 1200)
 set_tests_properties(faults.own_broker faults.chaos PROPERTIES LABELS "broker;sanitize" TIMEOUT 1200)
+
+add_executable(market_subject market_subject.cpp)
+target_link_libraries(market_subject PRIVATE twolane::postgres)
+set(market ${CMAKE_COMMAND} -E env TWOLANE_SUBJECT=$<TARGET_FILE:market_subject>
+  ${TWOLANE_PYTHON} -B ${here}/market_chaos.py)
+add_test(NAME transactions.chaos COMMAND ${market})
+add_test(NAME transactions.chaos_without_middleware COMMAND ${market} --without-middleware --messages 300 --faults 1)
+set_tests_properties(transactions.chaos transactions.chaos_without_middleware PROPERTIES TIMEOUT 1200)

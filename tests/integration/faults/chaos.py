@@ -31,7 +31,9 @@ DECK = ["kill_service"] * 3 + ["stop_service", "cut_links", "cut_publisher", "cu
 
 
 class Chaos:
-    def __init__(self, stack, seed, nodes, ordered):
+    ledger_type = Ledger
+
+    def __init__(self, stack, seed, nodes, ordered, **settings):
         self.random = random.Random(seed)
         self.scope = new_scope()
         self.work_queue = f"{self.scope}/{self.scope}.job"
@@ -42,13 +44,13 @@ class Chaos:
         self.sent = []
         for number in range(nodes):
             self.add_node(stack, folder / f"node{number}")
-        self.ledger = Ledger([broker.url for broker in self.brokers], self.scope)
+        self.ledger = self.ledger_type([broker.url for broker in self.brokers], self.scope)
         self.services, self.proxies = [], []
         for number in range(INSTANCES):
             proxies = [Proxy(self.brokers[(number + step) % nodes].url) for step in range(nodes)]
             service = Service(folder, url=proxies[0].url, fallback_urls=[proxy.url for proxy in proxies[1:]],
                               scope=self.scope, service=self.scope, heartbeat=3, connect_timeout=600_000,
-                              stop_timeout=2000, topology_refresh=1000, retry_wait=200, ordered=ordered)
+                              stop_timeout=2000, topology_refresh=1000, retry_wait=200, ordered=ordered, **settings)
             stack.callback(service.launch().kill)
             service.await_health(ready=True)
             self.services.append(service)
@@ -148,8 +150,8 @@ class Chaos:
             self.ledger.send(share[:len(share) * 3 // 4])
             getattr(self, fault)(self.random.randrange(INSTANCES))
             self.ledger.send(share[len(share) * 3 // 4:])
-            print(f"{number + 1:3} {fault}: {len(self.ledger.outcomes)} of {len(self.ledger.expected)} have ended",
-                  flush=True)
+            sent = len(self.ledger.expected)
+            print(f"{number + 1:3} {fault}: {sent - len(self.ledger.missing())} of {sent} have ended", flush=True)
             self.await_outcomes(but=len(share) // 2)
         self.await_outcomes(but=0)
 
@@ -192,10 +194,10 @@ class Chaos:
         return overtakers
 
 
-def deal(chance, count):
+def deal(chance, count, deck=DECK):
     faults = []
     while len(faults) < count:
-        faults += chance.sample(DECK, len(DECK))
+        faults += chance.sample(deck, len(deck))
     return faults[:count]
 
 

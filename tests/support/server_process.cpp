@@ -1,4 +1,4 @@
-#include "integration/classifiers/server_process.hpp"
+#include "support/server_process.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -31,13 +31,8 @@ std::string ScratchFolder::read(const std::string& name) const {
   return text.str();
 }
 
-ServerProcess::ServerProcess(const std::vector<std::string>& command, const std::string& log,
-                             std::optional<User> user) {
+ServerProcess::ServerProcess(const std::vector<std::string>& command, const std::string& log) {
   std::vector<std::string> words{"setpriv", "--pdeathsig=KILL"};
-  if (user) {
-    words.insert(words.end(),
-                 {"--reuid=" + std::to_string(user->uid), "--regid=" + std::to_string(user->gid), "--clear-groups"});
-  }
   words.insert(words.end(), command.begin(), command.end());
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);

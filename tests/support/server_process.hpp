@@ -28,13 +28,8 @@ class ScratchFolder {
 /// A child process that dies with the test, however that ends.
 class ServerProcess {
  public:
-  struct User {
-    uid_t uid;
-    gid_t gid;
-  };
-
   /// Its output is added to the file `log`.
-  ServerProcess(const std::vector<std::string>& command, const std::string& log, std::optional<User> user = {});
+  ServerProcess(const std::vector<std::string>& command, const std::string& log);
   ServerProcess(const ServerProcess&) = delete;
   ServerProcess& operator=(const ServerProcess&) = delete;
   ~ServerProcess();
