@@ -1,5 +1,6 @@
 #include "transport/amqp/frame_reader.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -39,7 +40,8 @@ int FrameReader::read(amqp_frame_t& frame) {
 int FrameReader::receive(std::size_t frame_size) {
   if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
-  if (frame_size > buffer_.size()) buffer_.resize(frame_size);
+  // It grows as the bytes arrive, so that seven bytes of garbage cannot claim 512 MiB.
+  if (end_ == buffer_.size()) buffer_.resize(std::min(frame_size, 2 * buffer_.size()));
 
   tried_at_ = std::chrono::steady_clock::now();
   const int room = static_cast<int>(buffer_.size() - end_);

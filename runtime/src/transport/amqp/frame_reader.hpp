@@ -29,7 +29,7 @@ class FrameReader {
   std::chrono::steady_clock::time_point heard_at() const { return heard_at_; }
 
  private:
-  /// Reads what the socket has, into room for a frame of `frame_size` at least.
+  /// Reads what the socket has, and makes more room if a frame of `frame_size` has filled the buffer.
   int receive(std::size_t frame_size);
   int decode(std::string_view whole, amqp_frame_t& frame);
 
