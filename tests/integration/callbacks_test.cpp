@@ -1,4 +1,4 @@
-// Asynchronous sends behind a callback that is slow.
+// Asynchronous sends and requests behind a callback that is slow.
 
 #include <gmock/gmock.h>
 
@@ -16,6 +16,12 @@ struct Ticked {
   int number = 0;
 };
 TWOLANE_JSON(Ticked, number)
+
+struct Tick {
+  static constexpr std::string_view topic = "callbacks.tick";
+  int number = 0;
+};
+TWOLANE_JSON(Tick, number)
 
 constexpr int most_waiting_callbacks = 10'000;
 
@@ -53,6 +59,19 @@ TEST(AsynchronousSends, FromACallbackDoNotWaitForThatCallback) {
     }
   });
   EXPECT_TRUE(eventually([&] { return confirmed == total; }));
+}
+
+TEST(Requests, BehindACallbackThatNeverReturnsFailAndDoNotPileUp) {
+  Gate gate;
+  Bus bus({.url = "memory://stuck-callback", .service = "callbacks", .send_timeout = std::chrono::milliseconds(50)});
+  const auto ask_without_end = [&] {
+    // No queue takes the command, so each request ends at once.
+    for (int count = 0; count < 10 * most_waiting_callbacks; ++count) {
+      bus.request<Ticked>(Tick{}, [&](const auto&) { gate.pass(); });
+    }
+  };
+  EXPECT_THAT(ask_without_end, ::testing::ThrowsMessage<PublishError>(::testing::HasSubstr("are not returning")));
+  gate.open();
 }
 
 }  // namespace

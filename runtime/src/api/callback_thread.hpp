@@ -1,11 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <thread>
 #include <utility>
-#include <vector>
 
 namespace twolane::detail {
 
@@ -24,6 +25,14 @@ class CallbackThread {
     changed_.notify_one();
   }
 
+  /// Waits while too many callbacks await their turn. False when the deadline came first. A callback does not wait,
+  /// since it would wait for itself.
+  bool wait_for_room(std::chrono::steady_clock::time_point deadline) {
+    std::unique_lock lock(mutex_);
+    return serving_ == std::this_thread::get_id() ||
+           room_.wait_until(lock, deadline, [this] { return waiting_.size() < most_waiting; });
+  }
+
   /// Returns when all have run. Nothing may be posted afterwards.
   void close() {
     {
@@ -35,22 +44,27 @@ class CallbackThread {
   }
 
  private:
+  static constexpr std::size_t most_waiting = 10'000;
+
   void serve() {
     for (;;) {
       std::unique_lock lock(mutex_);
+      serving_ = std::this_thread::get_id();
       changed_.wait(lock, [this] { return closed_ || !waiting_.empty(); });
-      const std::vector<std::function<void()>> callbacks = std::exchange(waiting_, {});
+      if (waiting_.empty()) return;
+      const std::function<void()> callback = std::move(waiting_.front());
+      waiting_.pop_front();
+      room_.notify_all();
       lock.unlock();
-      if (callbacks.empty()) return;
-      for (const auto& callback : callbacks) {
-        callback();
-      }
+      callback();
     }
   }
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<std::function<void()>> waiting_;
+  std::condition_variable room_;
+  std::deque<std::function<void()>> waiting_;
+  std::thread::id serving_;
   bool closed_ = false;
   std::thread thread_;
 };

@@ -31,6 +31,10 @@ std::string Requests::ask(Payload command, const RequestOptions& options, Awaite
   Envelope message = sender_.prepare(
       std::move(command), {options.correlation_id, options.message_id, options.headers, options.message_context});
   listen(awaited.topics);
+  if (!awaited.completes_future && !callbacks_.wait_for_room(Clock::now() + parts_.options.send_timeout)) {
+    throw PublishError(PublishError::Cause::unconfirmed, "cannot send " + quote(message.routing_key) +
+                                                             ": the callbacks of earlier requests are not returning");
+  }
 
   const std::string id = random_id();
   std::string correlation_id = message.properties.correlation_id;

@@ -23,6 +23,7 @@ bool is_domain_error([[maybe_unused]] void* object, const std::type_info& type) 
 }
 
 struct Unwinding {
+  std::uintptr_t thrower;
   std::uintptr_t outermost;
   std::span<std::uintptr_t> calls;
   std::size_t depth = 0;
@@ -33,6 +34,7 @@ _Unwind_Reason_Code note_call(_Unwind_Context* context, void* state) {
   if (_Unwind_GetCFA(context) > unwinding.outermost || unwinding.depth == unwinding.calls.size()) {
     return _URC_END_OF_STACK;
   }
+  if (unwinding.depth == 0 && _Unwind_GetIP(context) != unwinding.thrower) return _URC_NO_REASON;
   // A return address may already belong to the next line.
   unwinding.calls[unwinding.depth++] = _Unwind_GetIP(context) - 1;
   return _URC_NO_REASON;
@@ -56,11 +58,12 @@ std::span<const std::uintptr_t> ThrowRecorder::stack_of(const void* object, cons
   return {};
 }
 
-void ThrowRecorder::on_throw(void* object, const std::type_info& type) noexcept {
+void ThrowRecorder::on_throw(void* object, const std::type_info& type, const void* thrower) noexcept {
   ThrowRecorder* const recorder = active_recorder;
   if (recorder == nullptr || is_domain_error(object, type)) return;
   Throw& seen = recorder->throws_[recorder->count_++ % recorder->throws_.size()];
-  Unwinding unwinding{reinterpret_cast<std::uintptr_t>(recorder->frame_), seen.calls};
+  Unwinding unwinding{reinterpret_cast<std::uintptr_t>(thrower), reinterpret_cast<std::uintptr_t>(recorder->frame_),
+                      seen.calls};
   _Unwind_Backtrace(note_call, &unwinding);
   seen.object = object;
   seen.type = &type;
@@ -80,7 +83,7 @@ void recording_throw(void* object, std::type_info* type, void (*destroy)(void*))
     void* next = dlsym(RTLD_NEXT, "__cxa_throw");
     return reinterpret_cast<decltype(&recording_throw)>(next != nullptr ? next : dlsym(RTLD_DEFAULT, "__cxa_throw"));
   }();
-  ThrowRecorder::on_throw(object, *type);
+  ThrowRecorder::on_throw(object, *type, __builtin_return_address(0));
   real(object, type, destroy);
 }
 

@@ -23,7 +23,8 @@ class ThrowRecorder {
   /// `object` is the whole thrown object, or null for the latest of that type.
   static std::span<const std::uintptr_t> stack_of(const void* object, const std::type_info& type) noexcept;
 
-  static void on_throw(void* object, const std::type_info& type) noexcept;
+  /// `thrower` is the return address of the throw. Frames within it are left out.
+  static void on_throw(void* object, const std::type_info& type, const void* thrower) noexcept;
 
  private:
   struct Throw {

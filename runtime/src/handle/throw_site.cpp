@@ -29,7 +29,7 @@ bool is_twolanes_file(std::string_view file) {
 }
 
 bool is_twolanes(const StackFrame& frame) {
-  return frame.function == "__cxa_throw" || is_twolanes_file(frame.file) ||
+  return is_twolanes_file(frame.file) ||
          starts_with_any(outermost_scope(frame.function),
                          {"7twolane6detail", "7twolane4Next", "7twolane3Bus", "7twolane7Context"});
 }
