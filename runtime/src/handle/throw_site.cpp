@@ -25,7 +25,10 @@ std::string_view outermost_scope(std::string_view function) {
 bool is_twolanes_file(std::string_view file) {
   constexpr std::string_view here = __FILE__;
   constexpr std::string_view sources = here.substr(0, here.rfind("handle/"));
-  return (!sources.empty() && file.starts_with(sources)) || file.find("/include/twolane/") != std::string_view::npos;
+  // Debug information puts the build's folder before a relative path.
+  const bool in_sources =
+      sources.starts_with("../") ? file.find(sources) != std::string_view::npos : file.starts_with(sources);
+  return (!sources.empty() && in_sources) || file.find("/include/twolane/") != std::string_view::npos;
 }
 
 bool is_twolanes(const StackFrame& frame) {

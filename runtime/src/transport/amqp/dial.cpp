@@ -119,8 +119,9 @@ State dial(const Endpoint& address, const Settings& settings, std::string_view r
         endpoint.channel_max > 0 ? endpoint.channel_max : AMQP_DEFAULT_MAX_CHANNELS, frame_max,
         static_cast<int>(endpoint.heartbeat.value_or(std::chrono::seconds(0)).count()), &properties, identity...);
   };
+  // The broker takes EXTERNAL's identity from the certificate, and rabbitmq-c fails on an empty one.
   check_login(endpoint.external_login
-                  ? log_in(AMQP_SASL_METHOD_EXTERNAL, "")
+                  ? log_in(AMQP_SASL_METHOD_EXTERNAL, "*")
                   : log_in(AMQP_SASL_METHOD_PLAIN, endpoint.user.c_str(), endpoint.password.c_str()),
               endpoint);
   return state;
