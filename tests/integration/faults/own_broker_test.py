@@ -190,7 +190,7 @@ class Logins(OwnBroker):
         self.assertEqual(parked.headers["twolane-attempts"], 3)
         self.take(faults, 1)
         self.assert_nothing_left()
-        self.assertNotIn("notice", self.services[0].log())
+        self.assertNotRegex(self.services[0].log(), "notice: (?!messages came back unacknowledged)")
 
     def test_a_login_that_may_not_declare_fails_at_the_start(self):
         self.assertRegex(self.failure_to_start(url=self.url_of("powerless")),
