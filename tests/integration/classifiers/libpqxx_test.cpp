@@ -1,7 +1,9 @@
-// libpqxx code in the middleware's transaction. scripts/test-libpqxx also builds this with the current libpqxx.
+// libpqxx code in the middleware's transaction, and libpqxx's exceptions. scripts/test-libpqxx also builds this with
+// the current libpqxx.
 
 #include <gtest/gtest.h>
 
+#include <twolane/classifiers/libpqxx.hpp>
 #include <twolane/postgres/libpqxx.hpp>
 #include <twolane/testing.hpp>
 
@@ -52,6 +54,26 @@ TEST(Libpqxx, JoinsTheMessagesTransactionAndSendsInItsOwn) {
   }
   bus.run_pending();
   EXPECT_EQ(marks(), 5);
+}
+
+TEST(Libpqxx, ErrorsHaveTheCategoryOfTheirStateEvenWhereLibpqxxDropsIt) {
+  Postgres server;
+  const auto category_of = [&](const std::string& sql) -> std::optional<Category> {
+    pqxx::connection connection(server.connection_string());
+    try {
+      pqxx::nontransaction(connection).exec(sql);
+    } catch (const std::exception& error) {
+      return classifiers::libpqxx()(error);
+    }
+    return std::nullopt;
+  };
+  EXPECT_EQ(category_of("CREATE TABLE stock (); SET ROLE pg_monitor; SELECT FROM public.stock"), Category::persistent);
+  for (const std::string state : {"08006", "23505", "25006", "25P04", "40000", "40001", "40002", "40003", "40P01",
+                                  "42501", "42P01", "53100", "53200", "53300", "55P03", "57014", "P0001"}) {
+    EXPECT_EQ(category_of("DO $$ BEGIN RAISE EXCEPTION USING ERRCODE = '" + state + "'; END $$"),
+              classifiers::of_sqlstate(state))
+        << state;
+  }
 }
 
 }  // namespace

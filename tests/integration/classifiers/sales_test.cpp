@@ -165,24 +165,6 @@ TEST_F(Sales, ARealSyntaxErrorIsParkedAfterOneAttemptWhateverTheDefault) {
   }
 }
 
-TEST_F(Sales, LibpqxxErrorsHaveTheCategoryOfTheirStateEvenWhereLibpqxxDropsIt) {
-  const auto category_of = [](const std::string& sql) -> std::optional<Category> {
-    try {
-      execute(sql);
-    } catch (const std::exception& error) {
-      return classifiers::libpqxx()(error);
-    }
-    return std::nullopt;
-  };
-  EXPECT_EQ(category_of("SET ROLE pg_monitor; SELECT FROM public.stock"), Category::persistent);
-  for (const std::string state : {"08006", "23505", "25006", "25P04", "40000", "40001", "40002", "40003", "40P01",
-                                  "42501", "42P01", "53100", "53200", "53300", "55P03", "57014", "P0001"}) {
-    EXPECT_EQ(category_of("DO $$ BEGIN RAISE EXCEPTION USING ERRCODE = '" + state + "'; END $$"),
-              classifiers::of_sqlstate(state))
-        << state;
-  }
-}
-
 TEST_F(Sales, FraudDetectionBeingDownIsRetriedMuchLater) {
   fraud_check_outages = 1;
   Bus bus(options());

@@ -14,7 +14,9 @@ twolane_add_broker_test(NAME faults.connections LABELS sanitize TIMEOUT 900
 twolane_add_broker_test(NAME faults.messages LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py crashes_test stopping_test hostile_test prefetch_test timing_test)
 twolane_add_broker_test(NAME faults.environment LABELS sanitize TIMEOUT 900
-  COMMAND ${run} ${here}/side_by_side.py policies_test process_test)
+  COMMAND ${run} ${here}/side_by_side.py policies_test process_test.Log)
+# TSan runs no signal handler in the child of a process that has threads.
+twolane_add_broker_test(NAME faults.children COMMAND ${run} ${here}/side_by_side.py process_test.Children)
 
 # These disturb their broker, so they start their own, and have the label without the fixture.
 add_test(NAME faults.own_broker COMMAND ${run} ${here}/side_by_side.py own_broker_test)

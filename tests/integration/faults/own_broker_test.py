@@ -194,7 +194,7 @@ class Logins(OwnBroker):
 
     def test_a_login_that_may_not_declare_fails_at_the_start(self):
         self.assertRegex(self.failure_to_start(url=self.url_of("powerless")),
-                         f"fatal: .*{self.error_queue}.*ACCESS_REFUSED")
+                         f"fatal: .*queue .{self.scope}.*ACCESS_REFUSED")
 
     def assert_audits_alone_are_parked(self, audits, neighbours):
         self.assertEqual(ids_of(self.take(self.outcomes, len(neighbours))), neighbours)

@@ -7,7 +7,7 @@ import signal
 from scene import Scene, numbered
 
 
-class Process(Scene):
+class Log(Scene):
     def start_with_log_pipe(self):
         """Returns the service, and the pipe's end that nobody reads yet."""
         reading, writing = os.pipe()
@@ -51,6 +51,8 @@ class Process(Scene):
         self.reject(3)
         service.stop()
 
+
+class Children(Scene):
     def test_sigterm_to_a_forked_child_ends_the_child_and_not_the_service(self):
         service = self.start()
         self.send("forks", act="fork")
