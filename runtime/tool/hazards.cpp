@@ -143,8 +143,8 @@ void add_policy_hazards(const std::string& service, const std::vector<SurveyedQu
 void add_unread_queues(const std::vector<SurveyedQueue>& queues, std::vector<Hazard>& hazards) {
   for (const SurveyedQueue& queue : queues) {
     // A service that fetches one message at a time has no consumer, and holds a message.
-    if (queue.role != SurveyedQueue::Role::work || queue.consumers + queue.unacknowledged > 0 || queue.ready == 0)
-      continue;
+    const bool is_read = queue.role == SurveyedQueue::Role::work || queue.role == SurveyedQueue::Role::held;
+    if (!is_read || queue.consumers + queue.unacknowledged > 0 || queue.ready == 0) continue;
     hazards.push_back({.kind = "no_consumer",
                        .queues = {queue.name},
                        .text = "the queue " + quote(queue.name) + " holds " + messages(queue.ready) +

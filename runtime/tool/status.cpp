@@ -43,6 +43,10 @@ std::int64_t messages_in(const Queues& queues, Role role) {
   return count;
 }
 
+std::int64_t waiting_in(const Queues& queues) {
+  return messages_in(queues, Role::delay) + messages_in(queues, Role::held);
+}
+
 Json service_json(const std::string& service, const Queues& queues) {
   Json work = Json::array();
   for (const SurveyedQueue& queue : queues) {
@@ -51,26 +55,25 @@ Json service_json(const std::string& service, const Queues& queues) {
                     {"topics", queue.topics},
                     {"consumers", queue.consumers},
                     {"ready", queue.ready},
-                    {"unacknowledged", queue.unacknowledged},
-                    {"waiting", queue.waiting}});
+                    {"unacknowledged", queue.unacknowledged}});
   }
   return {{"name", text_or_null(service)},
           {"queues", work},
-          {"waiting", messages_in(queues, Role::delay)},
+          {"waiting", waiting_in(queues)},
           {"suspect", messages_in(queues, Role::suspect)},
           {"parked", messages_in(queues, Role::error)}};
 }
 
 std::string service_text(const std::string& service, const Queues& queues) {
-  std::vector<std::vector<std::string>> rows{{"  QUEUE", "CONSUMERS", "READY", "UNACKED", "WAITING"}};
+  std::vector<std::vector<std::string>> rows{{"  QUEUE", "CONSUMERS", "READY", "UNACKED"}};
   for (const SurveyedQueue& queue : queues) {
     if (queue.role != Role::work) continue;
     rows.push_back({"  " + cell(queue.name), std::to_string(queue.consumers), std::to_string(queue.ready),
-                    std::to_string(queue.unacknowledged), std::to_string(queue.waiting)});
+                    std::to_string(queue.unacknowledged)});
   }
   const auto count = [&](Role role) { return std::to_string(messages_in(queues, role)); };
-  return (service.empty() ? "(no running service)" : cell(service)) + ": " + count(Role::delay) + " waiting, " +
-         count(Role::suspect) + " suspect, " + count(Role::error) + " parked\n" + table(rows) + '\n';
+  return (service.empty() ? "(no running service)" : cell(service)) + ": " + std::to_string(waiting_in(queues)) +
+         " waiting, " + count(Role::suspect) + " suspect, " + count(Role::error) + " parked\n" + table(rows) + '\n';
 }
 
 std::string hazard_text(const Hazard& hazard) {

@@ -68,12 +68,18 @@ Survey survey_of(const Json& queues, const Json& consumers, const Json& bindings
       queue.role = is_error ? Role::error : Role::suspect;
       owners.add(queue.name, service);
     }
+    const std::string parent = queue.name.substr(0, queue.name.rfind('/'));
+    if (is_declared_by_twolane(queue) && queue.name == detail::held_queue_name(parent)) queue.role = Role::held;
+    // These two never hold a message of the user's.
+    const bool is_lock = queue.name == detail::lock_queue_name(parent);
+    const bool is_unheard = queue.name == detail::DelayNames(parent.substr(0, parent.rfind('/'))).unheard();
+    if ((is_lock || is_unheard) && is_declared_by_twolane(queue)) continue;
     by_name[queue.name] = std::move(queue);
   }
 
   for (const Json& consumer : consumers) {
     const auto queue = by_name.find(text_at(object_at(consumer, "queue"), "name"));
-    if (queue == by_name.end() || queue->second.role != Role::work) continue;
+    if (queue == by_name.end() || (queue->second.role != Role::work && queue->second.role != Role::held)) continue;
     ++queue->second.consumers;
     const Json arguments = object_at(consumer, "arguments");
     const std::string service = text_at(arguments, detail::consumer_argument::service);
@@ -90,10 +96,6 @@ Survey survey_of(const Json& queues, const Json& consumers, const Json& bindings
         text_at(binding, "source") == detail::exchange_of(topic)) {
       queue->second.topics.insert(topic);
     }
-  }
-  for (const auto& [name, queue] : by_name) {
-    const auto target = by_name.find(text_at(queue.arguments, "x-dead-letter-routing-key"));
-    if (queue.role == Role::delay && target != by_name.end()) target->second.waiting += queue.ready;
   }
 
   for (auto& [name, queue] : by_name) {

@@ -13,7 +13,8 @@
 namespace twolane::tool {
 
 struct SurveyedQueue {
-  enum class Role { work, delay, error, suspect };
+  /// `held` is the held queue of an ordered queue.
+  enum class Role { work, delay, held, error, suspect };
 
   std::string name;
   Role role = Role::work;
@@ -21,8 +22,6 @@ struct SurveyedQueue {
   std::int64_t consumers = 0;
   std::int64_t ready = 0;
   std::int64_t unacknowledged = 0;
-  /// For a work queue: the messages in its delay queues.
-  std::int64_t waiting = 0;
   std::set<std::string> topics = {};
 
   Json arguments = {};

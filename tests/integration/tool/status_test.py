@@ -77,6 +77,13 @@ class Status(Scene):
         service.await_log("outcome=", count=5)
         return service
 
+    def test_it_counts_what_an_ordered_queue_holds_back_as_waiting(self):
+        self.start(retry_wait=3_600_000, ordered=True)
+        self.send_all(numbered(3), act="fail", key="one")
+        status = self.await_status(lambda status: [service["waiting"] for service in status["services"]] == [3])
+        self.assertEqual([queue["name"] for queue in status["services"][0]["queues"]], [self.work_queue])
+        self.assertTrue(status["ok"])
+
     def test_it_shows_each_service_with_its_queues_and_counts(self):
         self.start_with_every_kind_of_queue(queue="own.name", prefetch=1, concurrency=1)
         self.start(service="other", role="listener")
@@ -84,11 +91,11 @@ class Status(Scene):
         self.channel.queue_declare("someone.elses.error", durable=True)
         expected = {"name": self.scope, "waiting": 2, "suspect": 0, "parked": 3, "queues": [
             {"name": "own.name", "topics": [self.topic], "consumers": 1, "ready": 4,
-             "unacknowledged": 1, "waiting": 2}]}
+             "unacknowledged": 1}]}
         status = self.await_status(lambda status: status["services"][1:] == [expected])
         self.assertEqual((status["services"][0]["name"], status["ok"]), ("other", True))
         self.assertRegex(self.tool("--service", self.scope).stdout,
-                         rf"^{self.scope}: 2 waiting, 0 suspect, 3 parked\n.*\n  own.name +1 +4 +1 +2\n\nNo problem")
+                         rf"^{self.scope}: 2 waiting, 0 suspect, 3 parked\n.*\n  own.name +1 +4 +1\n\nNo problem")
 
     def assert_named_and_ended_by_its_command(self, definition, text, kind="policies"):
         self.start_with_every_kind_of_queue(queue="it's (ours)", classic=True)
