@@ -82,8 +82,19 @@ def cases(rig: Rig, scale: float) -> list[Case]:
         ),
         Case(
             "blocking",
-            {"64 workers": drain("twolane", "blocking", 40_000, 64)},
-            [Goal("rate against the ideal", against_ideal("64 workers", 64), at_least=0.9)],
+            {
+                "64 workers": drain("twolane", "blocking", 40_000, 64),
+                "ordered by 1,000 keys": drain("twolane", "ordered_blocking", 40_000, 64),
+            },
+            [
+                Goal("rate against the ideal", against_ideal("64 workers", 64), at_least=0.9),
+                Goal("ordered against unordered", ratio("rate", "ordered by 1,000 keys", "64 workers"), at_least=0.9),
+            ],
+        ),
+        Case(
+            "middleware",
+            {"three layers": drain("twolane", "middleware", 100_000), "none": drain("twolane", "success", 100_000)},
+            [Goal("rate against none", ratio("rate", "three layers", "none"), at_least=0.97)],
         ),
         Case(
             "stuck",

@@ -1,6 +1,7 @@
 // The contender: a twolane service on default settings, its log included.
 //
-// usage: bench_subscriber URL success|domain|failing|blocking|stuck|stuck_blocking COUNT WORKERS
+// usage: bench_subscriber URL success|domain|failing|blocking|stuck|stuck_blocking|ordered_blocking|middleware COUNT
+// WORKERS
 //        bench_subscriber URL idle SUBSCRIPTIONS 1
 // It ends when its standard input does, so that the driver can look at it in /proc.
 
@@ -22,6 +23,9 @@ struct Idle {
   static inline std::string_view topic;
 };
 TWOLANE_JSON(Idle)
+
+/// One of 1,000, scattered so that neighbours sometimes share one.
+std::uint64_t key_of(const Reserve& command) { return std::hash<std::string>()(command.order_id) % 1000; }
 
 void wait_for_the_driver() { std::cin.ignore(std::numeric_limits<std::streamsize>::max()); }
 
@@ -51,18 +55,25 @@ void work(const twolane::BusOptions& options, std::string_view mode, int count) 
   const std::shared_future<void> finished = all_handled.get_future();
 
   twolane::Bus bus(options);
-  bus.subscribe_command<Reserve>(
-      [&](const Reserve& command) {
-        std::call_once(started, [&] { stopwatch.start(); });
-        if (fails && command.number % 100 == 0) throw twolane::InfrastructureError("the database is down");
-        if (sticks && command.number == 0) return finished.wait();
-        if (blocks) std::this_thread::sleep_for(5ms);
-        if (++handled == healthy) all_handled.set_value();
-        if (rejects) throw twolane::DomainError("insufficient_stock", "Not enough in stock");
-      },
-      twolane::on_error([](const Reserve& command, const twolane::DomainError& error) {
-        return Refused{command.order_id, error.code(), error.reason()};
-      }));
+  for (int layer = 0; mode == "middleware" && layer < 3; ++layer) {
+    bus.use([](twolane::Context&, twolane::Next next) { next(); });
+  }
+  const auto handler = [&](const Reserve& command) {
+    std::call_once(started, [&] { stopwatch.start(); });
+    if (fails && command.number % 100 == 0) throw twolane::InfrastructureError("the database is down");
+    if (sticks && command.number == 0) return finished.wait();
+    if (blocks) std::this_thread::sleep_for(5ms);
+    if (++handled == healthy) all_handled.set_value();
+    if (rejects) throw twolane::DomainError("insufficient_stock", "Not enough in stock");
+  };
+  const auto mapper = twolane::on_error([](const Reserve& command, const twolane::DomainError& error) {
+    return Refused{command.order_id, error.code(), error.reason()};
+  });
+  if (mode.starts_with("ordered")) {
+    bus.subscribe_command<Reserve>(handler, mapper, twolane::ordered_by(key_of));
+  } else {
+    bus.subscribe_command<Reserve>(handler, mapper);
+  }
   bus.start();
   std::cout << "ready\n" << std::flush;
   finished.wait();
