@@ -157,9 +157,8 @@ class Chaos:
 
     def finish(self):
         """Lets the repeats run out too, since they must end as the first run did. Returns what is left in queues."""
-        queues = [self.work_queue, f"{self.scope}/delay/200ms", f"{self.scope}.suspect"]
-        if self.ordered:
-            queues.append(f"{self.work_queue}/held")
+        waiting = f"{self.work_queue}/held" if self.ordered else f"{self.scope}/delay/200ms"
+        queues = (self.work_queue, waiting, f"{self.scope}.suspect")
         deadline = time.monotonic() + 2 * PATIENCE
         while True:
             self.supervise()
