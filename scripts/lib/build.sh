@@ -6,6 +6,9 @@ build_root=$(realpath -m "${TWOLANE_BUILD_ROOT:-$checkout}")
 # A file that includes Clang's headers takes about 1 GiB to compile, so Ninja's default of cores + 2 is too many.
 jobs=${TWOLANE_JOBS:-$(nproc)}
 
+# Lets checkouts in different folders share ccache's results.
+export CCACHE_BASEDIR=$checkout CCACHE_NOHASHDIR=1
+
 # build_folder NAME
 build_folder() { echo "$build_root/build-$1"; }
 
