@@ -47,7 +47,7 @@ add_library(twolane-indexer STATIC
   indexer/blind_spots.cpp indexer/configuration.cpp indexer/database.cpp indexer/indexer.cpp indexer/parser.cpp
   indexer/whole_program.cpp)
 target_link_libraries(twolane-indexer PUBLIC twolane-analysis Threads::Threads)
-set_property(SOURCE indexer/database.cpp PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(twolane-indexer PRIVATE
   TWOLANE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # The checks and their fixes, for all three programs.
@@ -73,6 +73,18 @@ target_compile_definitions(twolane-check PRIVATE TWOLANE_MANUAL_FROM_BIN="${manu
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT analyzer)
 set_target_properties(twolane-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH_USE_LINK_PATH ON)
+
+set_target_properties(twolane-indexer twolane-tidy twolane-check PROPERTIES
+  UNITY_BUILD ${TWOLANE_UNITY} UNITY_BUILD_MODE GROUP)
+set_source_files_properties(indexer/database.cpp indexer/parser.cpp PROPERTIES UNITY_GROUP parsing)
+set_source_files_properties(indexer/blind_spots.cpp indexer/configuration.cpp indexer/indexer.cpp
+  indexer/whole_program.cpp PROPERTIES UNITY_GROUP indexing)
+set_source_files_properties(tidy/module_host.cpp tidy/shared_results.cpp PROPERTIES UNITY_GROUP host)
+set_source_files_properties(check/rewrite.cpp check/source_text.cpp PROPERTIES UNITY_GROUP sources)
+set_source_files_properties(check/json_report.cpp check/lane_report.cpp check/sarif_report.cpp check/text_report.cpp
+  PROPERTIES UNITY_GROUP reports)
+set_source_files_properties(check/command_line.cpp check/console.cpp check/diff.cpp check/main.cpp check/selection.cpp
+  check/survey.cpp check/targets.cpp PROPERTIES UNITY_GROUP run)
 
 install(TARGETS twolane-tidy LIBRARY DESTINATION lib/twolane COMPONENT analyzer)
 install(TARGETS twolane-check RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT analyzer)

@@ -7,6 +7,9 @@ endforeach()
 
 add_executable(twolane-clangd
   connection.cpp editor.cpp index_keeper.cpp main.cpp open_files.cpp presentation.cpp preamble.cpp tidy_setup.cpp)
+set_target_properties(twolane-clangd PROPERTIES UNITY_BUILD ${TWOLANE_UNITY} UNITY_BUILD_MODE GROUP)
+set_source_files_properties(connection.cpp index_keeper.cpp open_files.cpp presentation.cpp PROPERTIES UNITY_GROUP plain)
+set_source_files_properties(editor.cpp preamble.cpp PROPERTIES UNITY_GROUP parsing)
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
   TWOLANE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 

@@ -51,7 +51,6 @@ void IndexKeeper::saved() {
 }
 
 void IndexKeeper::run() {
-  llvm::set_thread_priority(llvm::ThreadPriority::Low);
   std::map<std::string, Kept> all;
   Clock::duration pause = between_looks;
   while (true) {
@@ -79,7 +78,8 @@ void IndexKeeper::refresh(const std::string& directory, Kept& kept) {
   IndexRequest request;
   request.inherits_settings = true;
   request.keeps_broken_files = true;
-  // The rest of the machine is the editor's, and clangd's own index's.
+  // The rest of the machine is the editor's. The threads keep their priority, since a build may be waiting for the
+  // lock.
   request.threads = std::max(1U, llvm::hardware_concurrency().compute_thread_count() / 2);
   request.on_progress = listener_.parsing;
   Configuration configuration;

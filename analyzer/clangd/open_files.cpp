@@ -8,7 +8,7 @@
 namespace twolane::analyzer {
 namespace {
 
-constexpr std::chrono::milliseconds between_looks(500);
+constexpr std::chrono::milliseconds between_comparisons(500);
 
 bool look_the_same(const Finding& left, const Finding& right) {
   const auto shown = [](const Note& note) { return std::tie(note.position, note.text); };
@@ -71,7 +71,7 @@ void OpenFiles::forget(const std::string& file) {
 // A rebuild parses all of a file's headers again, which takes seconds. Linking its summaries again takes little.
 void OpenFiles::run() {
   while (true) {
-    std::this_thread::sleep_for(between_looks);
+    std::this_thread::sleep_for(between_comparisons);
     std::unique_lock lock(mutex_);
     const auto files = watched_;
     lock.unlock();

@@ -69,6 +69,24 @@ bool precompiles(const tooling::CompileCommand& command) {
   return is_one_of(llvm::sys::path::extension(output_of(command)), ".gch|.pch");
 }
 
+// What libraries need to be told, to offer this Clang what they offer the build's compiler.
+std::vector<std::string> flags_for_libraries(const std::vector<std::string>& command) {
+  std::vector<std::string> flags;
+  bool has_coroutines = false;
+  for (const llvm::StringRef argument : command) {
+    if (argument.starts_with("-std=")) has_coroutines = argument.contains("++2");
+    // libc++ 19 keeps std::stop_token behind this.
+    if (argument == "-stdlib=libc++") flags.emplace_back("-fexperimental-library");
+  }
+  // Asio 1.22 looks for coroutines in <experimental/coroutine> if the compiler is Clang.
+  for (const char* library : {"-DASIO", "-DBOOST_ASIO"}) {
+    for (const char* feature : {"_HAS_CO_AWAIT", "_HAS_STD_COROUTINE"}) {
+      if (has_coroutines) flags.push_back(std::string(library) + feature);
+    }
+  }
+  return flags;
+}
+
 std::vector<std::string> adjusted(const tooling::CompileCommand& command, const std::string& objects,
                                   const PrecompiledHeaders& precompiled) {
   std::vector<std::string> given = tooling::getClangStripOutputAdjuster()(command.CommandLine, command.Filename);
@@ -96,6 +114,8 @@ std::vector<std::string> adjusted(const tooling::CompileCommand& command, const 
   }
   arguments.insert(llvm::find(arguments, "--"), {"-fsyntax-only", "-w", "-Wno-everything", "-fno-caret-diagnostics",
                                                  "-resource-dir=" TWOLANE_CLANG_RESOURCE_DIR});
+  const std::vector<std::string> for_libraries = flags_for_libraries(given);
+  arguments.insert(llvm::find(arguments, "--"), for_libraries.begin(), for_libraries.end());
 
   // A cross compiler's name gives its target, and its place gives its standard library.
   tooling::addTargetAndModeForProgramName(arguments, std::string(arguments.front()));

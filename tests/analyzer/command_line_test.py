@@ -57,6 +57,12 @@ class DatabaseTest(ProjectTest):
             self.write({"build/compile_commands.json": json.dumps(entries)})
             self.assertEqual(warnings(self.check(status=1)), ["order.cpp:4"])
 
+    def test_asio_offers_its_coroutines_as_it_does_to_gcc(self):
+        self.two_files()
+        self.write({"order.cpp": RULE_FILE + "#include <boost/asio/detail/config.hpp>\n"
+                                             "int has = BOOST_ASIO_HAS_CO_AWAIT + BOOST_ASIO_HAS_STD_COROUTINE;\n"})
+        self.assertEqual(warnings(self.check(status=1)), ["order.cpp:3"])
+
     def test_meson_with_a_precompiled_header_a_library_and_a_unity_build(self):
         self.two_files()
         self.write({"pch/all.hpp": "#define LEAST 1\n", "order.cpp": RULE_FILE.replace("< 1", "< LEAST"),
