@@ -34,4 +34,12 @@ void place_order(twolane::Bus& bus, const PlaceOrder& order, const std::string& 
   }
 }
 
+void place_unpaid_order(twolane::Bus& bus, const PlaceOrder& order, const std::string& correlation_id) {
+  narrate(correlation_id, "gateway", PlaceOrder::topic, "sent");
+  auto pending =
+      bus.request<OrderCanceled>(order, {.timeout = std::chrono::minutes(2), .correlation_id = correlation_id});
+  narrate(correlation_id, "gateway", OrderCanceled::topic,
+          "matched by correlation id: " + std::get<OrderCanceled>(pending.get()).order_id + " CANCELED");
+}
+
 }  // namespace shop

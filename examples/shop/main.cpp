@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view usage =
     "usage: shop URL SQLITE_FILE SERVICE...\n"
-    "A SERVICE is gateway, orders or products. With the gateway, the shop takes five orders and exits.\n"
+    "A SERVICE is gateway, orders or products. With the gateway, the shop takes six orders and exits.\n"
     "Without it, it serves until SIGINT or SIGTERM. Example: shop memory:// :memory: gateway orders products\n";
 
 void place_orders(twolane::Bus& bus) {
@@ -35,6 +35,8 @@ void place_orders(twolane::Bus& bus) {
   order({"lamp", 1}, "The handler meets a bug, which needs a person.");
   order({"monitor", 1}, "It takes the last one, and then the same command is delivered again.");
   place_order(bus, {.order_id = "order-5", .cart = {{"monitor", 1}}}, "req-5");
+  std::cout << "\nOrder 6: 1 x keyboard. It is to be paid later, and the payment never comes.\n";
+  place_unpaid_order(bus, {.order_id = "order-6", .cart = {{"keyboard", 1}}, .pay_later = true}, "req-6");
 }
 
 void serve(const std::string& url, const std::string& database, const std::set<std::string>& services) {
@@ -54,7 +56,7 @@ void serve(const std::string& url, const std::string& database, const std::set<s
   };
 
   if (services.contains("products")) subscribe_products(add_bus("products", make_narrator()), warehouse, database);
-  if (services.contains("orders")) subscribe_orders(add_bus("orders", make_narrator()));
+  if (services.contains("orders")) subscribe_orders(add_bus("orders", make_narrator()), database);
   if (has_gateway) add_bus("gateway", nullptr);
   for (twolane::Bus& bus : buses) {
     bus.start();

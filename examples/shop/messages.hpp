@@ -22,14 +22,35 @@ struct PlaceOrder {
   static constexpr std::string_view topic = "orders.place_order";
   std::string order_id;
   Cart cart;
+  /// The customer pays after the approval, and not with the order.
+  bool pay_later = false;
 };
-TWOLANE_JSON(PlaceOrder, order_id, cart)
+TWOLANE_JSON(PlaceOrder, order_id, cart, pay_later)
 
 struct OrderApproved {
   static constexpr std::string_view topic = "orders.order_approved";
   std::string order_id;
 };
 TWOLANE_JSON(OrderApproved, order_id)
+
+struct PaymentReceived {
+  static constexpr std::string_view topic = "payments.payment_received";
+  std::string order_id;
+};
+TWOLANE_JSON(PaymentReceived, order_id)
+
+/// The orders service sends this to itself, with a delay.
+struct PaymentOverdue {
+  static constexpr std::string_view topic = "orders.payment_overdue";
+  std::string order_id;
+};
+TWOLANE_JSON(PaymentOverdue, order_id)
+
+struct OrderCanceled {
+  static constexpr std::string_view topic = "orders.order_canceled";
+  std::string order_id;
+};
+TWOLANE_JSON(OrderCanceled, order_id)
 
 struct ReserveProducts {
   static constexpr std::string_view topic = "products.reserve_products";
@@ -57,5 +78,11 @@ struct ReleaseProducts {
   std::string order_id;
 };
 TWOLANE_JSON(ReleaseProducts, order_id)
+
+struct ProductsReleased {
+  static constexpr std::string_view topic = "products.products_released";
+  std::string order_id;
+};
+TWOLANE_JSON(ProductsReleased, order_id)
 
 }  // namespace shop

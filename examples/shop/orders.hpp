@@ -1,9 +1,12 @@
 #pragma once
 
+#include <string>
+
 #include <twolane/twolane.hpp>
 
 namespace shop {
 
-void subscribe_orders(twolane::Bus& bus);
+/// `database` is the path of a SQLite file.
+void subscribe_orders(twolane::Bus& bus, const std::string& database);
 
 }  // namespace shop

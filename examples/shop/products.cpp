@@ -22,7 +22,10 @@ void subscribe_products(twolane::Bus& bus, Warehouse& warehouse, const std::stri
       twolane::FailPolicy().transient_retries({3, 500ms}));
 
   bus.subscribe_command<ReleaseProducts>(
-      [](const ReleaseProducts& command, twolane::Context& context) { Warehouse::release(context, command.order_id); },
+      [](const ReleaseProducts& command, twolane::Context& context) {
+        Warehouse::release(context, command.order_id);
+        context.publish(ProductsReleased{command.order_id});
+      },
       twolane::on_error(twolane::generic_rejection));
 }
 

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
-#include <twolane/sqlite.hpp>
-
 #include "messages.hpp"
+#include "sql.hpp"
 
 namespace shop {
 
@@ -15,7 +13,6 @@ struct InsufficientStock : twolane::DomainError {
 };
 
 /// The products service's tables, with the troubles that the demo needs. Each call works in its message's transaction.
-/// It is all in this header so that clang-tidy, which reads one file at a time, sees its throws with no index.
 class Warehouse {
  public:
   static void create_tables(sqlite3* database);
@@ -23,25 +20,9 @@ class Warehouse {
   static void release(const twolane::Context& context, const std::string& order_id);
 
  private:
-  /// Runs a statement, and gives the first number that it returns, or 0.
-  template <class... Texts>
-  static sqlite3_int64 run(sqlite3* database, const char* sql, const Texts&... parameters);
-
   /// How many more orders for cables meet a timeout.
   int timeouts_ = 2;
 };
-
-template <class... Texts>
-sqlite3_int64 Warehouse::run(sqlite3* database, const char* sql, const Texts&... parameters) {
-  sqlite3_stmt* prepared = nullptr;
-  sqlite3_prepare_v2(database, sql, -1, &prepared, nullptr);
-  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement(prepared, sqlite3_finalize);
-  [[maybe_unused]] int place = 0;
-  (sqlite3_bind_text(prepared, ++place, parameters.c_str(), -1, SQLITE_STATIC), ...);
-  const int status = sqlite3_step(prepared);
-  if (status != SQLITE_ROW && status != SQLITE_DONE) throw twolane::InfrastructureError(sqlite3_errmsg(database));
-  return status == SQLITE_ROW ? sqlite3_column_int64(prepared, 0) : 0;
-}
 
 inline void Warehouse::create_tables(sqlite3* database) {
   run(database, "CREATE TABLE IF NOT EXISTS reservations (order_id TEXT, product TEXT, quantity INTEGER)");
@@ -50,7 +31,7 @@ inline void Warehouse::create_tables(sqlite3* database) {
 }
 
 inline void Warehouse::reserve(const twolane::Context& context, const std::string& order_id, const Cart& cart) {
-  sqlite3* const database = context.get<twolane::sqlite::Transaction>().connection();
+  sqlite3* const database = database_of(context);
   for (const Item& item : cart) {
     if (item.product == "cable" && timeouts_ > 0) {
       --timeouts_;
@@ -67,7 +48,7 @@ inline void Warehouse::reserve(const twolane::Context& context, const std::strin
 }
 
 inline void Warehouse::release(const twolane::Context& context, const std::string& order_id) {
-  sqlite3* const database = context.get<twolane::sqlite::Transaction>().connection();
+  sqlite3* const database = database_of(context);
   run(database, R"(UPDATE stock SET quantity = quantity + (SELECT coalesce(sum(quantity), 0) FROM reservations
                                                            WHERE order_id = ? AND product = stock.product))",
       order_id);

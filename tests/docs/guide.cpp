@@ -81,16 +81,6 @@ void add_tenant(twolane::Bus& bus) {
   });
 }
 
-struct PaymentOverdue {
-  static constexpr std::string_view topic = "orders.payment_overdue";
-  std::string order_id;
-};
-TWOLANE_JSON(PaymentOverdue, order_id)
-
-void await_payment(const ReserveProducts& command, twolane::Context& context) {
-  context.send(PaymentOverdue{command.order_id}, {.delay = 15min});
-}
-
 struct CustomerCreated {
   static constexpr std::string_view topic = "customers.created";
   int id;

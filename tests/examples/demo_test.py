@@ -56,10 +56,16 @@ class Shop(unittest.TestCase):
             ("gateway", "reserve_products_faulted", "matched by correlation id: FAILED: reserve_products_error")])
 
     def test_a_command_that_is_delivered_twice_is_answered_the_same_though_the_stock_is_gone(self):
-        def steps(verdict):
-            return SENT + [("products", "reserve_products", verdict)] + approved("order-5")
+        first = SENT + [("products", "reserve_products", "handled")] + approved("order-5")
+        again = [(service, message, what.replace("handled", "a repeat: its stored outcome went out again"))
+                 for service, message, what in first]
+        self.assertEqual(way("req-5"), first + again)
 
-        self.assertEqual(way("req-5"), steps("handled") + steps("a repeat: its stored outcome went out again"))
+    def test_an_order_that_is_not_paid_in_time_is_canceled_and_its_products_are_released(self):
+        handled = [("products", "reserve_products"), ("orders", "products_reserved"), ("orders", "payment_overdue"),
+                   ("products", "release_products"), ("orders", "products_released")]
+        self.assertEqual(way("req-6"), SENT + [(*step, "handled") for step in handled] + [
+            ("gateway", "order_canceled", "matched by correlation id: order-6 CANCELED")])
 
     def test_each_step_stands_under_its_own_order(self):
         for number, section in enumerate(re.split(r"^Order \d: ", OUTPUT, flags=re.MULTILINE)[1:], start=1):
