@@ -30,7 +30,7 @@ void guarded(Observer& log, const std::string& service, const Action& action) {
 }  // namespace
 
 Reporter::Reporter(std::shared_ptr<Observer> observer, std::string service, Drive drive)
-    : observer_(observer ? std::move(observer) : stderr_log_),
+    : observer_(observer ? std::move(observer) : std::shared_ptr(stderr_log_)),
       service_(std::move(service)),
       wants_successes_(observer_->wants_successes()) {
   if (drive == Drive::threads) thread_ = std::thread([this] { serve(); });
