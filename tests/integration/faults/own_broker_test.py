@@ -15,6 +15,7 @@ from broker import Broker
 from certificates import issue
 from scene import MAX_BODY, Scene, ids_of, new_scope, numbered
 from service import Service
+from waiting import PATIENCE, until
 
 ODD_PASSWORD = "p@ss/w:rd#?% é"
 ODD_VHOST = "shop/eu #1"
@@ -293,6 +294,25 @@ class MemoryAlarm(OwnBroker):
         self.await_depth(self.work_queue, len(ids) - len(confirmed))
         self.assertLess(len(confirmed), 20)
         self.await_depth(f"{self.scope}-large", 1)
+
+
+class ToolUnderAnAlarm(OwnBroker):
+    def test_it_still_lists_and_discards_and_doubles_nothing(self):
+        def errors(*arguments):
+            return subprocess.run([os.environ["TWOLANE_TOOL"], "--url", self.url, "--service", self.scope, "errors",
+                                   *arguments], check=True, capture_output=True, text=True, timeout=PATIENCE)
+
+        service = self.start()
+        self.send_all("abc", act="bug")
+        service.await_log("outcome=parked", count=3)
+        errors("list")
+        self.broker.ctl("set_vm_memory_high_watermark", "0.0000001")
+        try:
+            until(lambda: "memory" in self.broker.ctl("eval", "rabbit_alarm:get_alarms()."), "the alarm")
+            self.assertRegex(errors("discard", "--id", "b", "--yes").stderr, "delivery-limit.*alarm")
+        finally:
+            self.broker.ctl("set_vm_memory_high_watermark", "0.6")
+        self.assertEqual(ids_of(self.drain(self.error_queue)), ["a", "c"])
 
 
 class ConsumerTimeout(OwnBroker):

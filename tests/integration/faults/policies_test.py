@@ -51,7 +51,7 @@ class Managed(Scene):
         self.send("waiting", act="fail")
         service.await_log("outcome=", count=6)
         self.await_expiry_of_a_witness()
-        self.assertEqual(self.status(f"{self.scope}/delay/3000000ms").message_count, 1)
+        self.assertEqual(self.status(f"expiring-{self.scope}/delay/3000000ms").message_count, 1)
         parked = self.drain(self.error_queue)
         self.assertEqual([message.properties.message_id for message in parked], ids)
         self.assertFalse(any(message.properties.headers.get("x-delivery-count") for message in parked))
@@ -64,7 +64,7 @@ class Managed(Scene):
         service.stop()
         service.start()
         self.await_expiry_of_a_witness()
-        self.assertEqual(self.status(f"{self.scope}/delay/3000000ms").message_count, 1)
+        self.assertEqual(self.status(f"expiring-{self.scope}/delay/3000000ms").message_count, 1)
 
     def assert_all_are_handled(self, ids):
         self.start_under("limited")
