@@ -39,7 +39,7 @@ Rewrite::Rewrite(const std::vector<Finding>& findings, FixKind kind, const Index
       return std::ranges::count(entry->unit.files, finding->position.file) == 0 ||
              std::ranges::none_of(entry->unit.functions, [&](const auto& one) { return one->id == finding->function; });
     };
-    const auto here = std::ranges::stable_partition(left, is_elsewhere);
+    const auto here = std::ranges::partition(left, is_elsewhere);
     if (here.empty()) continue;
     const auto inspect = [&](clang::ASTContext& context, const clang::Preprocessor& preprocessor,
                              const Extraction& unit) {

@@ -97,6 +97,7 @@ std::vector<BlindSpot> unmatched_names(const IndexUpdate& update, Configuration&
 
 std::vector<BlindSpot> blind_spots(const IndexUpdate& update, Configuration& configuration, const Analysis& analysis) {
   std::vector<BlindSpot> spots;
+  spots.reserve(update.failures.size());
   for (const ParseFailure& failure : update.failures) {
     spots.push_back({Blindness::unparsed_files, failure.file + " does not parse", failure.file,
                      configuration.for_file(failure.file).allows(Blindness::unparsed_files)});

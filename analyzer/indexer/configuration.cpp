@@ -133,7 +133,7 @@ std::vector<std::string> unknown_names_in(const TidySettings& settings) {
       sentences.push_back("there is no check " + glob.str());
     }
   }
-  const std::vector<std::string> keys = option_keys();
+  const std::vector<std::string>& keys = option_keys();
   for (const auto& option : settings.check_options) {
     const std::string& key = option.first;
     const auto is_meant = [&](const std::string& ours) { return is_misspelling(key, ours); };

@@ -113,7 +113,7 @@ std::vector<std::string> adjusted(const tooling::CompileCommand& command, const 
     }
   }
   arguments.insert(llvm::find(arguments, "--"), {"-fsyntax-only", "-w", "-Wno-everything", "-fno-caret-diagnostics",
-                                                 "-resource-dir=" TWOLANE_CLANG_RESOURCE_DIR});
+                                                 std::string("-resource-dir=") + TWOLANE_CLANG_RESOURCE_DIR});
   const std::vector<std::string> for_libraries = flags_for_libraries(given);
   arguments.insert(llvm::find(arguments, "--"), for_libraries.begin(), for_libraries.end());
 
