@@ -35,7 +35,9 @@ class BlindSpotsTest(ProjectTest):
         self.database(app=["main.cpp", "order.cpp", "other.cpp"])
 
     def tidy_as_configured(self, *arguments, status):
-        return self.run_program(CLANG_TIDY, "-load", MODULE, "-p", "build", *arguments, status=status)
+        """With one check of clang-tidy's own, since it refuses to run with none."""
+        return self.run_program(CLANG_TIDY, "-load", MODULE, "--checks=misc-unused-alias-decls", "-p", "build",
+                                *arguments, status=status)
 
     def test_each_fails_twolane_check_and_the_module_until_it_is_accepted_as_they_say(self):
         for files, settings, cause, name in CASES:
