@@ -15,7 +15,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 set(expression_sources
-  extract/body.cpp extract/catalog.cpp extract/catch_matching.cpp extract/conditions.cpp extract/guards.cpp extract/origins.cpp)
+  extract/body.cpp extract/catalog.cpp extract/catch_matching.cpp extract/conditions.cpp extract/guards.cpp
+  extract/wording.cpp)
+set(data_flow_sources
+  extract/data_flow/control.cpp extract/data_flow/data_flow.cpp extract/data_flow/expressions.cpp
+  extract/data_flow/invocations.cpp extract/data_flow/symbols.cpp extract/data_flow/term_table.cpp
+  extract/data_flow/variables.cpp)
 set(function_sources
   extract/extract.cpp extract/library.cpp extract/runtime_api.cpp extract/values.cpp
   extract/summariser/clauses.cpp extract/summariser/stores.cpp
@@ -24,13 +29,17 @@ set(function_sources
 
 # The libraries link nothing of LLVM: a module takes its symbols from the clang-tidy that loads it.
 add_library(twolane-analysis STATIC
-  ${expression_sources} ${function_sources}
+  ${expression_sources} ${data_flow_sources} ${function_sources}
   model/options.cpp model/paths.cpp model/source_tree.cpp model/summary.cpp model/words.cpp
-  link/bindings.cpp link/escapes.cpp link/handlers.cpp link/needs.cpp link/program.cpp link/search.cpp
+  link/bindings.cpp link/escapes.cpp link/handlers.cpp link/dependencies.cpp link/program.cpp link/search.cpp
   link/test_names.cpp link/workspace.cpp
   link/kept_exceptions.cpp link/middleware.cpp link/reach.cpp
-  rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/slicer.cpp rules/sources.cpp rules/verdict.cpp
-  rules/explain.cpp rules/vocabulary.cpp
+  link/library_throws.cpp link/slice.cpp link/slicer.cpp
+  link/provenance/conditions.cpp link/provenance/data.cpp link/provenance/evaluate.cpp link/provenance/facts.cpp
+  link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
+  link/provenance/provenance.cpp link/provenance/trace.cpp
+  rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
+  rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
   rules/checks/non_domain_throw.cpp rules/checks/unheard_rejection.cpp
   rules/checks/send_outside_context.cpp rules/checks/swallowed_failure.cpp
@@ -40,6 +49,7 @@ target_link_libraries(twolane-analysis PUBLIC twolane-llvm-headers)
 option(TWOLANE_UNITY "Compile sources in groups" ON)
 set_target_properties(twolane-analysis PROPERTIES UNITY_BUILD ${TWOLANE_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${expression_sources} PROPERTIES UNITY_GROUP expressions)
+set_source_files_properties(${data_flow_sources} PROPERTIES UNITY_GROUP data_flow)
 set_source_files_properties(${function_sources} PROPERTIES UNITY_GROUP functions)
 
 # Makes and refreshes the index, and analyses the whole of it.

@@ -62,6 +62,14 @@ const Expr* strip(const Expr* expr) {
   return expr;
 }
 
+const ValueDecl* named_variable(const Expr* expr) {
+  expr = strip(expr);
+  const ValueDecl* decl = nullptr;
+  if (const auto* reference = dyn_cast_or_null<DeclRefExpr>(expr)) decl = reference->getDecl();
+  if (const auto* member = dyn_cast_or_null<MemberExpr>(expr)) decl = member->getMemberDecl();
+  return isa_and_nonnull<VarDecl, FieldDecl, BindingDecl>(decl) ? decl : nullptr;
+}
+
 void scan(const Stmt* root, llvm::function_ref<bool(const Stmt*)> visit) {
   llvm::SmallVector<const Stmt*, 32> pending{root};
   while (!pending.empty()) {
@@ -178,6 +186,20 @@ void Body::expand_try(const CXXTryStmt* attempt, int index, std::vector<Node>& c
     clauses_.push_back({inside.block, attempt->getHandler(i), attempt == coroutine_try_});
     children.push_back({attempt->getHandler(i), index, {outside.block, static_cast<std::uint32_t>(clauses_.size())}});
   }
+}
+
+bool Body::is_never_changed(const VarDecl* variable) const {
+  bool is_declared_here = false;
+  for (const Node& at : nodes_) {
+    if (const auto* declarations = dyn_cast<DeclStmt>(at.stmt)) {
+      is_declared_here |= llvm::is_contained(declarations->decls(), variable);
+    }
+    const auto* use = dyn_cast<DeclRefExpr>(at.stmt);
+    if (!use || use->getDecl() != variable) continue;
+    const auto* read = at.parent == no_parent ? nullptr : dyn_cast<ImplicitCastExpr>(node(at.parent).stmt);
+    if (!read || (read->getCastKind() != CK_LValueToRValue && !read->getType().isConstQualified())) return false;
+  }
+  return is_declared_here;
 }
 
 }  // namespace twolane::analyzer

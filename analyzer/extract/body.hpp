@@ -10,6 +10,9 @@ namespace twolane::analyzer {
 // Removes what does not change an expression's value: parentheses, casts, temporaries, default arguments, std::move.
 const clang::Expr* strip(const clang::Expr* expr);
 
+// The variable or field that an expression names, or null.
+const clang::ValueDecl* named_variable(const clang::Expr* expr);
+
 // Visits a subtree in source order for as long as `visit` returns true. Bodies of lambdas are left out.
 void scan(const clang::Stmt* root, llvm::function_ref<bool(const clang::Stmt*)> visit);
 
@@ -53,6 +56,9 @@ class Body {
   const std::vector<Clause>& clauses() const { return clauses_; }
   // The function-try-block of a constructor or destructor, whose clauses always throw again; or 0.
   std::uint32_t rethrowing_block() const { return rethrowing_block_; }
+
+  // Whether a local pointer, plain or smart, is only ever read in the whole of the function that declares it.
+  bool is_never_changed(const clang::VarDecl* variable) const;
 
  private:
   void expand(int index, std::vector<Node>& children);

@@ -159,6 +159,14 @@ std::vector<Location> Catalog::macro_bodies(SourceLocation at) {
   return bodies;
 }
 
+bool Catalog::is_in_assertion(SourceLocation at) const {
+  for (; at.isMacroID(); at = sources_.getImmediateExpansionRange(at).getBegin()) {
+    const Words name(Lexer::getImmediateMacroName(at, sources_, context_.getLangOpts()));
+    if (name.has_any("assert*|dcheck|invariant|unreachable|bug")) return true;
+  }
+  return false;
+}
+
 std::string Catalog::source_text(SourceRange range) const {
   constexpr std::size_t longest = 100;
   const LangOptions& language = context_.getLangOpts();
@@ -389,19 +397,6 @@ Id Catalog::describe(const CXXRecordDecl* record) {
   if (entry.home == Type::Home::project && record->isPolymorphic()) add_overrides(record, entry);
   unit_.types.push_back(std::make_shared<const Type>(std::move(entry)));
   return result;
-}
-
-Id Catalog::describe_out_of_range() {
-  std::vector<Id> bases;
-  for (const char* name : {"exception", "logic_error", "out_of_range"}) {
-    const Id type = standard_type(name);
-    if (described_.insert(type).second) {
-      unit_.types.push_back(std::make_shared<const Type>(
-          Type{type, std::string("std::") + name, Type::Home::standard, false, false, bases, bases, {}}));
-    }
-    bases.insert(bases.begin(), type);
-  }
-  return bases.front();
 }
 
 void Catalog::add_overrides(const CXXRecordDecl* record, Type& type) {

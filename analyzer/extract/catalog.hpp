@@ -50,6 +50,8 @@ class Catalog {
 
   Location location(clang::SourceLocation location);
   std::vector<Location> macro_bodies(clang::SourceLocation location);
+  // Whether `location` comes from a macro that is named as an assertion.
+  bool is_in_assertion(clang::SourceLocation location) const;
   std::string path(clang::FileID file) const;
   // The files that have been met, by the id of their path.
   const std::map<Id, clang::FileID>& listed_files() const { return listed_files_; }
@@ -61,8 +63,6 @@ class Catalog {
   // Enters a type and its bases in the unit's table.
   Id describe(clang::QualType type);
   Id describe(const clang::CXXRecordDecl* record);
-  // What `map::at` throws. The unit need not have seen its declaration.
-  Id describe_out_of_range();
 
   // Asks for a summary of a project function, or of a global's initialiser, if this unit defines it.
   void want(const clang::Decl* decl);

@@ -1,5 +1,7 @@
 #include "extract/guards.hpp"
 
+#include <clang/Basic/SourceManager.h>
+
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -106,42 +108,38 @@ const SwitchCase* label_of(const Stmt* stmt) {
 
 }  // namespace
 
-Guard Guards::describe(const Expr* condition, const Reading& reading) const {
+Guard Guards::describe(const Expr* condition) const {
   Guard guard;
-  guard.shape = reading.null_check && !reading.data ? Guard::Shape::null_check : Guard::Shape::condition;
+  guard.shape = Guard::Shape::condition;
   guard.location = catalog_.location(condition->getBeginLoc());
   guard.text = catalog_.source_text(condition->getSourceRange());
   guard.names = names_in(condition);
-  guard.status = reading.status;
+  const SourceManager& sources = catalog_.context().getSourceManager();
+  scan(condition, [&](const Stmt* stmt) {
+    const SourceLocation at = isa<Expr>(stmt) ? cast<Expr>(stmt)->getExprLoc() : SourceLocation();
+    guard.is_of_macro = at.isInvalid() || (at.isMacroID() && !sources.isMacroArgExpansion(at));
+    return guard.is_of_macro;
+  });
   return guard;
 }
 
-Status Guards::status_of(const Expr* expr) const {
-  Status status = conditions_.read(expr, true).status;
-  status.certain = status.certain || conditions_.read(expr, false).status.certain;
-  return status;
-}
-
-Guard Guards::when(const Expr* condition, bool holds) const {
-  Guard guard = describe(condition, conditions_.read(condition, holds));
-  if (const ParmVarDecl* parameter = Conditions::sole_parameter(condition)) {
-    guard.sole_parameter = catalog_.slot(parameter);
-  }
+Guard Guards::when(const Expr* condition) const {
+  Guard guard = describe(condition);
+  if (const ParmVarDecl* parameter = sole_parameter(condition)) guard.sole_parameter = catalog_.slot(parameter);
   return guard;
 }
 
 Guard Guards::otherwise(const Expr* subject, SourceLocation location, bool is_exhausted) const {
-  Guard guard = describe(subject, {status_of(subject)});
+  Guard guard = describe(subject);
   guard.shape = is_exhausted ? Guard::Shape::exhausted : Guard::Shape::fallback;
   guard.location = catalog_.location(location);
-  guard.inputs = origins_.inputs(subject);
   return guard;
 }
 
 Guard Guards::in_case(const SwitchStmt* choice, const SwitchCase* label) const {
   const Expr* subject = choice->getCond();
   if (const auto* single = dyn_cast<CaseStmt>(label)) {
-    Guard guard = describe(subject, conditions_.read_case(subject, single->getLHS()));
+    Guard guard = describe(subject);
     guard.location = catalog_.location(label->getBeginLoc());
     guard.names += names_in(single->getLHS());
     return guard;
@@ -156,8 +154,7 @@ Guard Guards::in_case(const SwitchStmt* choice, const SwitchCase* label) const {
 std::optional<Guard> Guards::after(const Stmt* sibling) const {
   if (const auto* choice = dyn_cast<IfStmt>(sibling)) {
     if (choice->isConstexpr() || choice->isConsteval()) return std::nullopt;
-    if (leaves(choice->getThen())) return when(choice->getCond(), false);
-    if (leaves(choice->getElse())) return when(choice->getCond(), true);
+    if (leaves(choice->getThen()) || leaves(choice->getElse())) return when(choice->getCond());
     return std::nullopt;
   }
   if (!contains<ReturnStmt, CoreturnStmt>(sibling)) return std::nullopt;
@@ -176,17 +173,9 @@ std::optional<Guard> Guards::after(const Stmt* sibling) const {
   if (const auto* counted = dyn_cast<ForStmt>(sibling)) range = counted->getCond();
   if (const auto* loop = dyn_cast<WhileStmt>(sibling)) range = loop->getCond();
   if (const auto* loop = dyn_cast<DoStmt>(sibling)) range = loop->getCond();
-  Guard guard = range ? describe(range, {}) : Guard{};
+  Guard guard = range ? describe(range) : Guard{};
   guard.shape = Guard::Shape::condition;
   guard.location = catalog_.location(sibling->getBeginLoc());
-  guard.status.certain = contains<CXXTryStmt>(sibling) || Words(guard.names).has_any("attempt*|retry|retries|tries");
-  scan(sibling, [&](const Stmt* stmt) {
-    const auto* exit = dyn_cast<IfStmt>(stmt);
-    if (exit && exit->getCond() && contains<ReturnStmt>(exit->getThen())) {
-      guard.status.certain |= conditions_.read(exit->getCond(), false).failure;
-    }
-    return true;
-  });
   return guard;
 }
 
@@ -201,7 +190,7 @@ std::optional<Guard> Guards::after_siblings(int block, const Stmt* child) const 
       // Two or more `if (x == constant) return` in a row are a switch in other words.
       const auto subject = [&](const Stmt* stmt) {
         const auto* link = dyn_cast_or_null<IfStmt>(stmt);
-        return link && leaves(link->getThen()) ? conditions_.matched_subject(link->getCond()) : nullptr;
+        return link && leaves(link->getThen()) ? matched_subject(link->getCond()) : nullptr;
       };
       const Expr* matched = subject(*at);
       const auto* link = dyn_cast<IfStmt>(*at);
@@ -219,34 +208,26 @@ std::optional<Guard> Guards::nearest(int parent, const Stmt* child) const {
   const Stmt* stmt = body_.node(parent).stmt;
   if (isa<CompoundStmt>(stmt)) return after_siblings(parent, child);
   if (const auto* each = dyn_cast<CXXForRangeStmt>(stmt); each && child == each->getBody()) {
-    return describe(each->getRangeInit(), {});
+    return describe(each->getRangeInit());
   }
   const Branch branch = branch_taken(stmt, child);
   if (!branch.condition) return std::nullopt;
-  if (const Expr* matched = branch.holds ? nullptr : conditions_.matched_subject(branch.condition)) {
+  if (const Expr* matched = branch.holds ? nullptr : matched_subject(branch.condition)) {
     const int outer = body_.node(parent).parent;
     const auto* previous = outer == Body::no_parent ? nullptr : dyn_cast<IfStmt>(body_.node(outer).stmt);
-    if (previous && previous->getElse() == stmt && conditions_.matched_subject(previous->getCond())) {
+    if (previous && previous->getElse() == stmt && matched_subject(previous->getCond())) {
       return unless_states_remain(otherwise(matched, stmt->getBeginLoc(), false), matched, body_);
     }
   }
-  return when(branch.condition, branch.holds);
+  return when(branch.condition);
 }
 
 Guard Guards::leading_to(int node) const {
-  std::optional<Guard> guard;
   for (int parent = body_.node(node).parent; parent != Body::no_parent; parent = body_.node(node = parent).parent) {
-    const Stmt* stmt = body_.node(parent).stmt;
-    if (isa<CXXCatchStmt>(stmt)) break;
-    if (!guard) {
-      guard = nearest(parent, body_.node(node).stmt);
-    } else if (const Branch outer = branch_taken(stmt, body_.node(node).stmt); outer.condition) {
-      // Whatever is decided inside the handling of a failed operation is about that failure.
-      const Reading reading = conditions_.read(outer.condition, outer.holds);
-      guard->status.certain |= reading.failure && !reading.data && !Words(guard->names).has_any(miss_words);
-    }
+    if (isa<CXXCatchStmt>(body_.node(parent).stmt)) break;
+    if (std::optional<Guard> guard = nearest(parent, body_.node(node).stmt)) return *guard;
   }
-  return guard.value_or(Guard{});
+  return {};
 }
 
 }  // namespace twolane::analyzer

@@ -7,13 +7,10 @@ namespace twolane::analyzer {
 // Finds the condition that leads to a statement: the branch it stands in, or the way out that was not taken before it.
 class Guards {
  public:
-  Guards(Catalog& catalog, const Body& body, const Origins& origins)
-      : catalog_(catalog), body_(body), origins_(origins), conditions_(catalog, origins) {}
+  Guards(Catalog& catalog, const Body& body) : catalog_(catalog), body_(body) {}
 
   Guard leading_to(int node) const;
-  Guard when(const clang::Expr* condition, bool holds) const;
-  // Whichever of its outcomes is the good one.
-  Status status_of(const clang::Expr* expr) const;
+  Guard when(const clang::Expr* condition) const;
 
  private:
   std::optional<Guard> nearest(int parent, const clang::Stmt* child) const;
@@ -21,12 +18,10 @@ class Guards {
   std::optional<Guard> after(const clang::Stmt* sibling) const;
   Guard in_case(const clang::SwitchStmt* choice, const clang::SwitchCase* label) const;
   Guard otherwise(const clang::Expr* subject, clang::SourceLocation location, bool is_exhausted) const;
-  Guard describe(const clang::Expr* condition, const Reading& reading) const;
+  Guard describe(const clang::Expr* condition) const;
 
   Catalog& catalog_;
   const Body& body_;
-  const Origins& origins_;
-  Conditions conditions_;
 };
 
 }  // namespace twolane::analyzer

@@ -1,7 +1,5 @@
 #include "extract/runtime_api.hpp"
 
-#include "extract/origins.hpp"
-
 namespace twolane::analyzer {
 
 using namespace clang;

@@ -1,6 +1,5 @@
 #include "extract/values.hpp"
 
-#include "extract/origins.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {

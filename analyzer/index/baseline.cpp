@@ -19,7 +19,8 @@ constexpr std::array<llvm::StringLiteral, std::tuple_size_v<Key>> key_names{"fil
 
 // Files are named relative to the baseline, so that it holds in any checkout.
 Key key_of(const Finding& finding, const std::string& directory) {
-  const std::string file = std::filesystem::path(finding.position.file).lexically_relative(directory).generic_string();
+  const std::string& path = finding.function_file.empty() ? finding.position.file : finding.function_file;
+  const std::string file = std::filesystem::path(path).lexically_relative(directory).generic_string();
   return {json_text(file), json_text(finding.function_name), std::string(name_of(finding.check)),
           json_text(finding.subject)};
 }

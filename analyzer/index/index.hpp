@@ -10,7 +10,7 @@
 namespace twolane::analyzer {
 
 // Counts up whenever what is stored changes, or what a summary would say of the same code.
-inline constexpr int index_format = 6;
+inline constexpr int index_format = 7;
 
 // A file that a unit was made from.
 struct Input {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rules/slicer.hpp"
+#include "link/slicer.hpp"
 
 namespace twolane::analyzer {
 namespace {
@@ -26,7 +26,7 @@ std::shared_ptr<const Unit> without(const Unit& unit, const std::string& source)
 }  // namespace
 
 LinkedIndex::LinkedIndex(std::shared_ptr<const Index> index)
-    : index_(std::move(index)), workspace_(whole_workspace(index_)), needs_(workspace_) {}
+    : index_(std::move(index)), workspace_(whole_workspace(index_)), dependencies_(workspace_) {}
 
 const IndexEntry* LinkedIndex::entry_for(const std::string& file) const {
   const std::vector<IndexEntry>& entries = index_->entries;
@@ -59,15 +59,16 @@ void LinkedIndex::lay_over(const std::shared_ptr<const Unit>& unit) {
     workspace_.push({unit, entry_for(unit->file)->object_directory});
   }
   workspace_.set_freshest(freshest);
-  needs_.set_newcomer(*unit);
+  dependencies_.set_newcomer(*unit);
 }
 
 std::vector<Finding> LinkedIndex::findings_in(const std::shared_ptr<const Unit>& unit, const Options& options) {
   lay_over(unit);
-  std::vector<Need> wanted{{Need::Kind::file, id_of(unit->file)}};
+  std::vector<Dependency> wanted{{Dependency::Kind::file, id_of(unit->file)}};
   for (const auto& function : unit->functions)
-    wanted.push_back({Need::Kind::suspect, function->id});
-  return findings_of(workspace_, slice_for(wanted, workspace_, needs_, options), options);
+    wanted.push_back({Dependency::Kind::findings, function->id});
+  Slicer slicer(workspace_, dependencies_, wanted);
+  return findings_of(workspace_, slicer, options);
 }
 
 }  // namespace twolane::analyzer

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "index/index.hpp"
-#include "link/needs.hpp"
+#include "link/dependencies.hpp"
 #include "rules/analysis.hpp"
 
 namespace twolane::analyzer {
@@ -23,7 +23,7 @@ class LinkedIndex {
 
   std::shared_ptr<const Index> index_;
   Workspace workspace_;  // a member for each entry, and one more for a file that is only included
-  Needs needs_;
+  Dependencies dependencies_;
 };
 
 }  // namespace twolane::analyzer

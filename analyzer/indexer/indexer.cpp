@@ -53,6 +53,7 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, con
   Pool<Input> inputs;
   Pool<Function> functions;
   Pool<Type> types;
+  Pool<Symbol> symbols;
   const auto work = [&] {
     std::unique_lock lock(mutex);
     while (next < queue.size()) {
@@ -65,6 +66,7 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, con
         inputs.share(entry->inputs);
         functions.share(entry->unit.functions);
         types.share(entry->unit.types);
+        symbols.share(entry->unit.symbols);
       }
       lock.lock();
     }

@@ -11,7 +11,6 @@ namespace {
 // and so resolved over the whole program.
 constexpr int deepest_closure = 4;
 constexpr int deepest_result = 4;
-constexpr int deepest_status = 8;
 
 Id key_of(const Target& target) {
   const Id small_fields = (Id{target.captured} << 32U) | (Id{target.detail} << 8U) | static_cast<Id>(target.kind);
@@ -71,7 +70,7 @@ Resolution Bindings::resolve(const Value& value, Environment environment, int de
   const auto open = [&](Id slot, Environment where, bool may_be_empty = false) {
     if (!seen.insert(combine(slot, ~Id{where})).second) return;
     const auto assigned = entries_of(assignments_, slot);
-    if (const Binding* bound = find(slot, where); bound && bound->has_value) {
+    if (const Binding* bound = find(slot, where)) {
       std::ranges::for_each(bound->value.targets, add);
       result.is_open |= bound->value.is_open;
     } else {
@@ -129,25 +128,16 @@ Environment Bindings::bind_result(const Source& result, Environment environment,
   std::vector<Binding> bindings;
   for (std::size_t i = 0; i < result.arguments.size() && depth < deepest_result; ++i) {
     if (result.arguments[i].empty()) continue;
-    bindings.push_back({parameter_slot(result.id, i), 0, true, resolve(result.arguments[i], environment, depth + 1)});
+    bindings.push_back({parameter_slot(result.id, i), resolve(result.arguments[i], environment, depth + 1)});
   }
   return extend(0, std::move(bindings));
 }
 
 Environment Bindings::enter(const Function& callee, Environment captured, const Call& call, Environment caller) {
   std::vector<Binding> bindings;
-  const auto data_traits = [&](const std::vector<Id>& inputs) {
-    return static_cast<std::uint8_t>(traits_of(inputs, caller) & (from_input | from_message));
-  };
-  if (const std::uint8_t traits = data_traits(call.receiver_inputs); traits != 0) {
-    if (callee.role != Function::Role::lambda) bindings.push_back({receiver_slot(callee.id), traits});
-  }
   for (std::size_t i = 0; i < std::min(call.arguments.size(), callee.parameter_types.size()); ++i) {
-    const Argument& argument = call.arguments[i];
-    Binding binding{parameter_slot(callee.id, i), data_traits(argument.inputs), !argument.value.empty()};
-    if (is_status(argument.status, caller)) binding.traits = Trait::is_status;
-    if (binding.has_value) binding.value = resolve(argument.value, caller);
-    if (binding.has_value || binding.traits != 0) bindings.push_back(std::move(binding));
+    const Value& given = call.arguments[i].value;
+    if (!given.empty()) bindings.push_back({parameter_slot(callee.id, i), resolve(given, caller)});
   }
   return extend(captured, std::move(bindings));
 }
@@ -161,8 +151,7 @@ Environment Bindings::extend(Environment base, std::vector<Binding> bindings) {
   Frame frame{std::move(bindings)};
   Id key = 0;
   for (Binding& binding : frame.bindings) {
-    const Id flags = (Id{binding.traits} << 2U) | (Id{binding.has_value} << 1U) | Id{binding.value.is_open};
-    key = combine(combine(key, binding.slot), flags);
+    key = combine(combine(key, binding.slot), Id{binding.value.is_open});
     for (Target& target : binding.value.targets) {
       if (frames_[target.captured].depth >= deepest_closure) target.captured = 0;
       frame.depth = std::max(frame.depth, frames_[target.captured].depth + 1);
@@ -172,34 +161,6 @@ Environment Bindings::extend(Environment base, std::vector<Binding> bindings) {
   const auto [entry, is_new] = interned_.try_emplace(key, static_cast<Environment>(frames_.size()));
   if (is_new) frames_.push_back(std::move(frame));
   return entry->second;
-}
-
-std::uint8_t Bindings::traits_of(const std::vector<Id>& parameters, Environment environment) const {
-  std::uint8_t traits = 0;
-  for (const Id slot : parameters) {
-    if (const Binding* bound = find(slot, environment)) traits |= bound->traits;
-  }
-  return traits;
-}
-
-bool Bindings::is_status(const Status& status, Environment environment) const {
-  return status.certain || (traits_of(status.parameters, environment) & Trait::is_status) != 0 ||
-         std::ranges::any_of(status.callees, [&](Id callee) { return returns_status(callee, 0); });
-}
-
-bool Bindings::returns_status(Id function, int depth) const {
-  if (depth > deepest_status) return false;
-  if (const auto [known, is_new] = status_results_.try_emplace(function, false); !is_new) return known->second;
-  // The programs that have the real function judge it.
-  if (program_.is_faked(function)) return status_results_[function] = true;
-  std::vector<Id> implementations = program_.overriders(function, 0);
-  if (implementations.empty()) implementations.push_back(function);
-  const bool result = std::ranges::all_of(implementations, [&](Id implementation) {
-    const auto found = program_.definitions(implementation);
-    return !found.empty() && found.front()->result.certain &&
-           std::ranges::all_of(found.front()->result.callees, [&](Id next) { return returns_status(next, depth + 1); });
-  });
-  return status_results_[function] = result;
 }
 
 }  // namespace twolane::analyzer

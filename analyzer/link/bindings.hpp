@@ -24,17 +24,8 @@ struct Resolution {
   bool is_open = false;
 };
 
-// Facts about the data in a parameter.
-enum Trait : std::uint8_t {
-  from_input = 1U << 0U,    // computed from what some handler was given
-  from_message = 1U << 1U,  // computed from a twolane message, which anyone may have sent
-  is_status = 1U << 2U,
-};
-
 struct Binding {
   Id slot = 0;
-  std::uint8_t traits = 0;
-  bool has_value = false;
   Resolution value{};
 };
 
@@ -50,8 +41,6 @@ class Bindings {
   Environment enter(const Function& callee, Environment captured, const Call& call, Environment caller);
   Environment extend(Environment base, std::vector<Binding> bindings);
 
-  std::uint8_t traits_of(const std::vector<Id>& parameters, Environment environment) const;
-  bool is_status(const Status& status, Environment environment) const;
   bool binds_values(Environment environment) const { return frames_[environment].depth > 0; }
 
   struct Caller {
@@ -70,7 +59,6 @@ class Bindings {
   Resolution resolve(const Value& value, Environment environment, int depth);
   Environment bind_result(const Source& result, Environment environment, int depth);
   const Binding* find(Id slot, Environment environment) const;
-  bool returns_status(Id function, int depth) const;
   void alias(Id slot, Id source);
 
   const Program& program_;
@@ -80,7 +68,6 @@ class Bindings {
   std::deque<Value> aliases_;
   std::deque<Frame> frames_;
   llvm::DenseMap<Id, Environment> interned_;
-  mutable std::unordered_map<Id, bool> status_results_;
 };
 
 }  // namespace twolane::analyzer

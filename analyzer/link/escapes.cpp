@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "link/needs.hpp"
+#include "link/dependencies.hpp"
 
 namespace twolane::analyzer {
 namespace {
 
 // Limits on how finely callers are told apart. Past them instances are shared, which loses precision but no escape.
-constexpr std::size_t most_variants = 16;
 constexpr int deepest_helper = 4;
 constexpr std::size_t spare_instances = 50'000;
-constexpr std::size_t instances_per_function = 2 * most_variants;
+constexpr std::size_t instances_per_function = 32;
 
 Id address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -24,9 +23,10 @@ int helper_depth(const Escapes::Instance* instance) {
 
 }  // namespace
 
-Escapes::Escapes(const Program& program, Bindings& bindings)
+Escapes::Escapes(const Program& program, Bindings& bindings, LibraryThrows& library_throws)
     : program_(program),
       bindings_(bindings),
+      library_throws_(library_throws),
       kept_(program),
       budget_(spare_instances + instances_per_function * program.functions().size()) {
   find_rethrowers();
@@ -66,7 +66,6 @@ const Escapes::Instance& Escapes::instantiate(Instance wanted) {
   if (known) return *known;
   wanted.body = static_cast<NodeId>(nodes_.size());
   known = &instances_.emplace_back(wanted);
-  ++variants_[wanted.function->id];
   const std::size_t blocks = wanted.function->blocks.size();
   for (std::size_t i = 0; i <= blocks + wanted.function->clauses.size(); ++i) {
     Node& added = nodes_.emplace_back();
@@ -97,10 +96,11 @@ void Escapes::expand(const Instance& instance) {
     nodes_[instance.caught(clause)].in.push_back({instance.block(function.clauses[clause - 1].block)});
     if (function.clauses[clause - 1].kind == CatchClause::Kind::coroutine) expand_coroutine_clause(instance, clause);
   }
-  for (const Throw& site : function.throws) {
-    if (site.is_lookup && (bindings_.traits_of(site.key_inputs, instance.environment) & from_input) == 0) continue;
+  const auto add = [&](const Throw& site) {
     raise(instance.block(site.place.block), {&instance, &site, nullptr, site.type});
-  }
+  };
+  std::ranges::for_each(function.throws, add);
+  if (const auto* calls = library_throws_.of(function)) std::ranges::for_each(*calls, add);
   for (const Call& call : function.calls)
     expand_call(instance, call);
 }
@@ -221,7 +221,7 @@ bool Escapes::follow(const Instance& caller, const Call& call, Id callee, Enviro
     callees_[caller.function->id].push_back(callee);
     Instance wanted{function};
     if (instances_.size() < budget_) {
-      wanted.environment = coarsen(*function, bindings_.enter(*function, captured, call, caller.environment));
+      wanted.environment = bindings_.enter(*function, captured, call, caller.environment);
       if (function->is_throw_helper && !call.circumstances.empty() && helper_depth(&caller) < deepest_helper) {
         wanted.caller = &caller;
         wanted.call = &call;
@@ -236,20 +236,6 @@ bool Escapes::follow(const Instance& caller, const Call& call, Id callee, Enviro
     add_step(caller, call, instantiate(wanted));
   }
   return !definitions.empty();
-}
-
-// A function has as many variants as there are ways to spread traits over its parameters. Past a few, all that is
-// kept is that some of them came from a handler's input.
-Environment Escapes::coarsen(const Function& callee, Environment environment) {
-  if (environment == 0 || bindings_.binds_values(environment) || callee.is_throw_helper ||
-      callee.role == Function::Role::lambda || variants_[callee.id] < most_variants) {
-    return environment;
-  }
-  std::vector<Binding> bindings{{receiver_slot(callee.id), from_input}};
-  for (std::size_t i = 0; i < callee.parameter_types.size(); ++i) {
-    bindings.push_back({parameter_slot(callee.id, i), from_input});
-  }
-  return bindings_.extend(0, std::move(bindings));
 }
 
 void Escapes::connect(NodeId from, NodeId to, const Call* call) {
@@ -284,6 +270,11 @@ void Escapes::add_type(NodeId at, Id type) {
   if (position != types.end() && *position == type) return;
   types.insert(position, type);
   unpropagated_.emplace_back(at, type);
+}
+
+const Escapes::Node& Escapes::node(NodeId id) const {
+  program_.slice().ask({Dependency::Kind::below, nodes_[id].instance->function->id});
+  return nodes_[id];
 }
 
 bool Escapes::carries(NodeId id, Id type) const { return std::ranges::binary_search(nodes_[id].types, type); }

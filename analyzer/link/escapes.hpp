@@ -2,6 +2,7 @@
 
 #include "link/bindings.hpp"
 #include "link/kept_exceptions.hpp"
+#include "link/library_throws.hpp"
 
 namespace twolane::analyzer {
 
@@ -69,13 +70,16 @@ class Escapes {
     llvm::SmallVector<Id, 2> types;  // sorted
   };
 
-  Escapes(const Program& program, Bindings& bindings);
+  Escapes(const Program& program, Bindings& bindings, LibraryThrows& library_throws);
 
   const Instance& instantiate(const Function& function, Environment environment);
   // Follows the calls of all that was instantiated, and propagates. It may be called again after more.
   void solve();
 
-  const Node& node(NodeId id) const { return nodes_[id]; }
+  // Reading a node makes a slice grow by all that the node's function may run.
+  const Node& node(NodeId id) const;
+  // What leaves an instance. In a slice, only what comes from the functions that it decides is sure to be there.
+  std::span<const Id> types_leaving(const Instance& instance) const { return nodes_[instance.body].types; }
   bool carries(NodeId id, Id type) const;
   // Where an exception of `type` goes from a try block.
   NodeId route(NodeId block, Id type) const;
@@ -93,6 +97,8 @@ class Escapes {
   std::span<const Id> callees(Id caller) const { return entries_of(callees_, caller); }
 
  private:
+  friend class Search;
+
   void find_rethrowers();
   const Instance& instantiate(Instance wanted);
   void expand(const Instance& instance);
@@ -102,7 +108,6 @@ class Escapes {
   void expand_coroutine_clause(const Instance& instance, std::uint32_t clause);
   void add_step(const Instance& caller, const Call& call, const Instance& callee);
   bool follow(const Instance& caller, const Call& call, Id callee, Environment captured);
-  Environment coarsen(const Function& callee, Environment environment);
   void connect(NodeId from, NodeId to, const Call* call);
   void raise(NodeId at, const Raise& raise);
   void raise_unseen(const Instance& instance, const Call& call, bool is_lost = false);
@@ -111,12 +116,12 @@ class Escapes {
 
   const Program& program_;
   Bindings& bindings_;
+  LibraryThrows& library_throws_;
   KeptExceptions kept_;
   std::size_t budget_;
   std::vector<Continuation> continuations_;
   std::deque<Instance> instances_;
   llvm::DenseMap<Id, const Instance*> interned_;
-  llvm::DenseMap<Id, std::size_t> variants_;
   std::size_t expanded_ = 0;
   std::deque<Node> nodes_;
   std::vector<std::pair<NodeId, Id>> unpropagated_;

@@ -19,7 +19,11 @@ Id identity(const Function& function) { return combine(function.id, function.loc
 }  // namespace
 
 HandledProgram::HandledProgram(std::unique_ptr<Program> program, const Options& options)
-    : program_(std::move(program)), bindings_(*program_), escapes_(*program_, bindings_) {
+    : program_(std::move(program)),
+      bindings_(*program_),
+      library_throws_(*program_, options),
+      escapes_(*program_, bindings_, library_throws_),
+      provenance_(*program_, escapes_) {
   std::vector<const Function*> functions;
   std::ranges::copy_if(program_->functions(), std::back_inserter(functions), [&](const Function* function) {
     return !function->subscriptions.empty() || function->has_handler_signature || function->is_annotated_handler ||
@@ -57,7 +61,7 @@ HandledProgram::HandledProgram(std::unique_ptr<Program> program, const Options& 
       add_plain_handler(*function);
     } else if (function->has_handler_signature) {
       candidates_.push_back(function);
-      enter(*function, 0, 0, true);
+      escapes_.instantiate(*function, 0);
     }
   }
   escapes_.solve();
@@ -118,7 +122,7 @@ void HandledProgram::add_entries(Handler& handler, const Resolution& resolution)
     handler.is_unseen |= definitions.empty() && !is_overloaded;
     for (const Function* function : definitions) {
       if (is_overloaded && !takes_message(function)) continue;
-      handler.entries.push_back(&enter(*function, target.captured, message, handler.subscription != nullptr));
+      handler.entries.push_back(&escapes_.instantiate(*function, target.captured));
     }
   }
   handler.is_lost = handler.entries.empty() && !handler.is_unseen && !program_->workspace().extent().is_partial;
@@ -129,21 +133,17 @@ void HandledProgram::add_plain_handler(const Function& function) {
   Handler& handler = handlers_.emplace_back();
   handler.owner = &function;
   handler.location = function.location;
-  handler.entries.push_back(&enter(function, 0, 0, function.has_handler_signature));
+  handler.entries.push_back(&escapes_.instantiate(function, 0));
 }
 
-const Escapes::Instance& HandledProgram::enter(const Function& function, Environment captured, Id message_type,
-                                               bool is_twolane) {
-  const std::vector<Id>& types = function.parameter_types;
-  const bool knows_message = std::ranges::count(types, message_type) != 0;
-  const auto traits = static_cast<std::uint8_t>(is_twolane ? from_input | from_message : from_input);
-  std::vector<Binding> inputs;
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    if (knows_message ? types[i] == message_type : types[i] != runtime_type("Context")) {
-      inputs.push_back({parameter_slot(function.id, i), traits});
+void HandledProgram::follow_messages() {
+  for (const Handler& handler : handlers_) {
+    for (const auto* entries : {&handler.entries, &handler.middleware}) {
+      for (const Escapes::Instance* entry : *entries)
+        provenance_.add_entry(*entry, handler.subscription ? handler.subscription->message.type : 0);
     }
   }
-  return escapes_.instantiate(function, bindings_.extend(captured, std::move(inputs)));
+  provenance_.solve();
 }
 
 void HandledProgram::collect_reached(std::vector<Id> starts, std::unordered_set<Id>& reached) const {
@@ -201,6 +201,7 @@ std::vector<std::unique_ptr<HandledProgram>> HandledProgram::all_of(const Worksp
     for (const Function* candidate : handled->candidates_) {
       if (!accounted_for.contains(identity(*candidate))) handled->add_plain_handler(*candidate);
     }
+    handled->follow_messages();
   }
   return programs;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "link/escapes.hpp"
+#include "link/provenance/provenance.hpp"
 #include "model/options.hpp"
 
 namespace twolane::analyzer {
@@ -28,7 +28,7 @@ struct Handler {
   bool uses_runtime() const { return subscription || owner->has_handler_signature; }
 };
 
-// One program with its handlers found and their escapes solved.
+// One program with its handlers found and their escapes and provenance solved.
 class HandledProgram {
  public:
   HandledProgram(std::unique_ptr<Program> program, const Options& options);
@@ -40,6 +40,8 @@ class HandledProgram {
   const Program& program() const { return *program_; }
   const Bindings& bindings() const { return bindings_; }
   const Escapes& escapes() const { return escapes_; }
+  const LibraryThrows& library_throws() const { return library_throws_; }
+  const Provenance& provenance() const { return provenance_; }
   const std::vector<Handler>& handlers() const { return handlers_; }
 
  private:
@@ -54,12 +56,14 @@ class HandledProgram {
   void add_middleware(Handler& handler, const std::vector<const Middleware*>& all);
   void add_lost_continuations(Handler& handler) const;
   void add_plain_handler(const Function& function);
-  const Escapes::Instance& enter(const Function& function, Environment captured, Id message_type, bool is_twolane);
+  void follow_messages();
   void collect_reached(std::vector<Id> starts, std::unordered_set<Id>& reached) const;
 
   std::unique_ptr<Program> program_;
   Bindings bindings_;
+  LibraryThrows library_throws_;
   Escapes escapes_;
+  Provenance provenance_;
   std::vector<Handler> handlers_;
   std::vector<const Function*> candidates_;  // by their signature
 };

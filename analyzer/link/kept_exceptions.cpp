@@ -12,13 +12,13 @@ bool is_callers_exception(const Value& value) {
   });
 }
 
+}  // namespace
+
 bool takes_callers_exception(const Function& function) {
   const auto holds_it = [](const auto& holder) { return is_callers_exception(holder.value); };
   return llvm::any_of(function.flows, holds_it) ||
          llvm::any_of(function.calls, [&](const Call& call) { return llvm::any_of(call.arguments, holds_it); });
 }
-
-}  // namespace
 
 KeptExceptions::KeptExceptions(const Program& program) {
   std::vector<Id> takers;

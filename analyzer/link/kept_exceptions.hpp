@@ -4,6 +4,9 @@
 
 namespace twolane::analyzer {
 
+// Whether a function stores, or passes on, a pointer to the exception that its caller is handling.
+bool takes_callers_exception(const Function& function);
+
 // What `std::current_exception()` gives outside a catch clause: the exception that some caller is handling.
 class KeptExceptions {
  public:

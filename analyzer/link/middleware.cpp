@@ -28,7 +28,6 @@ void HandledProgram::add_middleware(Handler& handler, const std::vector<const Mi
       for (const Function* function : program_->definitions(target.id)) {
         if (function->parameter_types.empty()) continue;
         Binding binding{parameter_slot(function->id, next_parameter(*function))};
-        binding.has_value = true;
         binding.value.targets = {next};
         layer.push_back(&escapes_.instantiate(*function, bindings_.extend(target.captured, {std::move(binding)})));
       }

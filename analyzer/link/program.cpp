@@ -307,4 +307,10 @@ const Type* Program::type(Id id) const {
   return found == types_.end() ? workspace_.type(id) : found->second;
 }
 
+Id Program::add_type(Type type) {
+  const auto [entry, is_new] = types_.try_emplace(type.id);
+  if (is_new) entry->second = &added_types_.emplace_back(std::move(type));
+  return entry->first;
+}
+
 }  // namespace twolane::analyzer

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "link/slice.hpp"
 
 namespace twolane::analyzer {
@@ -11,6 +13,7 @@ class Program {
   static std::vector<std::unique_ptr<Program>> link(const Workspace& workspace, const Slice& slice);
 
   const Workspace& workspace() const { return workspace_; }
+  const Slice& slice() const { return slice_; }
   const std::string& name() const { return name_; }
   bool is_test() const { return is_test_; }
 
@@ -32,6 +35,8 @@ class Program {
   bool is_faked(Id function) const;
 
   const Type* type(Id id) const;
+  // For a type that no summary describes. Returns its id.
+  Id add_type(Type type);
 
  private:
   struct Candidate {
@@ -66,6 +71,7 @@ class Program {
   std::vector<std::vector<const Function*>> unsettled_twins_;
   std::unordered_set<std::size_t> touched_;
   std::unordered_map<Id, const Type*> types_;
+  std::deque<Type> added_types_;
   std::vector<Id> constructed_;
   std::unordered_set<Id> is_constructed_;
   std::unordered_set<Id> implemented_;  // the constructed classes and their bases

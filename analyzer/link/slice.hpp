@@ -4,18 +4,51 @@
 
 namespace twolane::analyzer {
 
+// Something that a slice must hold. Ids of functions, slots and classes never collide, so one kind serves them all.
+struct Dependency {
+  enum class Kind : std::uint8_t {
+    itself,      // the function and what may stand in for it, or all that is put into the slot
+    above,       // all that may call the function, read the slot or construct the class
+    below,       // all that may run when the function, or what the slot holds, is called
+    interface,   // all that decides whether a library is given implementations of the class
+    findings,    // the findings in the function
+    file,        // the findings of the functions that may have one in the file
+    listeners,   // all that subscribes or waits for an answer; it has no id
+    middleware,  // all that runs around handlers; it has no id
+    twins,       // the function's definitions, if they keep libraries from being linked together
+    always,      // what every slice holds; it has no id
+  };
+  Kind kind = Kind::always;
+  Id id = 0;
+
+  Id key() const { return id + static_cast<Id>(kind); }
+};
+
+// What a source stands for: a function, or the slot that it reads. 0 if neither.
+Id origin_of(const Source& source);
+
 // The part of a workspace that decides the findings in a few functions. By default it is all of it.
+//
+// It starts as all that leads to those functions. Whatever reads further asks for what it reads, and the analysis is
+// repeated on a larger slice until nothing more is asked for.
 struct Slice {
   bool is_whole = true;
   llvm::DenseSet<Id> functions;
-  llvm::DenseSet<Id> traced;    // those that are here with all that leads to them
-  llvm::DenseSet<Id> suspects;  // those whose findings come out as in the whole
-  std::vector<bool> members;    // which define a traced function
+  llvm::DenseSet<Id> traced;   // those that are here with all that leads to them
+  llvm::DenseSet<Id> decided;  // those whose findings are wanted
+  std::vector<bool> members;   // which define a traced function
+  llvm::DenseSet<Id> held{};   // the keys of dependencies
+  mutable std::vector<Dependency> asked{};
 
   bool has(Id function) const { return is_whole || functions.contains(function); }
   bool traces(Id function) const { return is_whole || traced.contains(function); }
-  bool decides(Id function) const { return is_whole || suspects.contains(function); }
+  bool decides(Id function) const { return is_whole || decided.contains(function); }
   bool traces_into(std::size_t member) const { return is_whole || members[member]; }
+
+  // Whether all functions that a call may run are here.
+  bool holds(const Call& call) const;
+  void ask(Dependency dependency) const;
+  void ask(Dependency::Kind kind, const Call& call) const;
 };
 
 }  // namespace twolane::analyzer

@@ -58,6 +58,9 @@ void Workspace::enter(std::size_t member) {
     const auto [entry, is_new] = paths_.try_emplace(id_of(file), file);
     if (is_new && extent_.is_excluded && extent_.is_excluded(file)) excluded_.insert(entry->first);
   }
+  for (const auto& symbol : unit.symbols) {
+    if (auto& known = symbols_[symbol->id]; known != symbol) known = symbol;
+  }
   for (const auto& function : unit.functions) {
     insert_in_order(definitions_[function->id], {function.get(), member});
     if (function->role == Function::Role::main) insert_in_order(mains_, {function.get(), member});
@@ -141,6 +144,12 @@ std::vector<Id> Workspace::derived_classes(Id base) const {
     if (known != types_.end() && std::ranges::any_of(known->second.copies, derives)) result.push_back(id);
   }
   return result;
+}
+
+const Symbol& Workspace::symbol(Id id) const {
+  static const Symbol unknown;
+  const auto found = symbols_.find(id);
+  return found == symbols_.end() ? unknown : *found->second;
 }
 
 const std::string& Workspace::path(Id file) const {

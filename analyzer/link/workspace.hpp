@@ -67,6 +67,9 @@ class Workspace {
   std::span<const std::size_t> homes(Id type) const;
   std::vector<Id> derived_classes(Id base) const;
 
+  // One with no name if it is not known.
+  const Symbol& symbol(Id id) const;
+
   const std::string& path(Id file) const;
   bool is_excluded(Id file) const { return excluded_.contains(file); }
 
@@ -90,6 +93,7 @@ class Workspace {
   std::unordered_map<Id, KnownType> types_;
   std::unordered_map<Id, std::vector<Id>> derived_;  // also those that have been withdrawn
   llvm::DenseSet<Id> derivations_;
+  llvm::DenseMap<Id, std::shared_ptr<const Symbol>> symbols_;  // also those that have been withdrawn
   std::unordered_map<Id, std::string> paths_;
   std::unordered_set<Id> excluded_;
 };

@@ -91,7 +91,10 @@ NameList::NameList(std::string text, std::vector<std::string>& errors) : text_(s
   for (llvm::StringRef part : llvm::split(text_, ';')) {
     part = part.trim();
     if (part.empty()) continue;
-    Entry entry{part.str(), nullptr};
+    const auto [name, value] = part.split('=');
+    const bool has_value = !value.empty() && is_plain_name(name.trim()) && is_plain_name(value.trim());
+    if (has_value) part = name.trim();
+    Entry entry{part.str(), nullptr, has_value ? value.trim().str() : ""};
     if (!is_plain_name(part)) {
       entry.pattern = std::make_shared<llvm::Regex>(part);
       if (std::string why; !entry.pattern->isValid(why)) {
@@ -103,18 +106,23 @@ NameList::NameList(std::string text, std::vector<std::string>& errors) : text_(s
   }
 }
 
-bool NameList::matches(std::string_view qualified_name) const {
-  if (entries_.empty()) return false;
-  const std::string rooted = "::" + std::string(qualified_name);
+bool NameList::Entry::matches(const std::string& rooted) const {
+  const std::string_view qualified = std::string_view(rooted).substr(2);
   const std::string_view untemplated = std::string_view(rooted).substr(0, rooted.find('<'));
-  return std::ranges::any_of(entries_, [&](const Entry& entry) {
-    const bool is_rooted = entry.text.starts_with("::") || entry.text.starts_with("^::");
-    if (!entry.pattern) return is_rooted ? untemplated == entry.text : untemplated.ends_with("::" + entry.text);
-    if (is_rooted) return entry.pattern->match(rooted);
-    return entry.pattern->match(entry.text.find("::") == std::string::npos ? last_part(qualified_name)
-                                                                           : qualified_name);
-  });
+  const bool is_rooted = text.starts_with("::") || text.starts_with("^::");
+  if (!pattern) return is_rooted ? untemplated == text : untemplated.ends_with("::" + text);
+  if (is_rooted) return pattern->match(rooted);
+  return pattern->match(text.find("::") == std::string::npos ? last_part(qualified) : qualified);
 }
+
+std::optional<std::string> NameList::value_for(std::string_view qualified_name) const {
+  if (entries_.empty()) return std::nullopt;
+  const std::string rooted = "::" + std::string(qualified_name);
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.matches(rooted); });
+  return found == entries_.end() ? std::nullopt : std::optional(found->value);
+}
+
+bool NameList::matches(std::string_view qualified_name) const { return value_for(qualified_name).has_value(); }
 
 Options read_options(const OptionLookup& lookup, std::vector<std::string>& errors) {
   Options options;

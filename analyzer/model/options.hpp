@@ -48,6 +48,8 @@ class NameList {
   NameList(std::string text, std::vector<std::string>& errors);
 
   bool matches(std::string_view qualified_name) const;
+  // What follows a plain name that matches, after a '='; empty if nothing does. No value if no entry matches.
+  std::optional<std::string> value_for(std::string_view qualified_name) const;
   bool empty() const { return entries_.empty(); }
   const std::string& text() const { return text_; }
   bool operator==(const NameList& other) const { return text_ == other.text_; }
@@ -56,6 +58,9 @@ class NameList {
   struct Entry {
     std::string text;
     std::shared_ptr<const llvm::Regex> pattern;
+    std::string value;
+
+    bool matches(const std::string& rooted) const;
   };
   std::string text_;
   std::vector<Entry> entries_;

@@ -14,4 +14,10 @@ Id combine(Id first, Id second) {
   return id_of({reinterpret_cast<const char*>(both.data()), sizeof both});
 }
 
+std::string_view Symbol::last_name() const {
+  // An operator's own name may hold anything.
+  const auto colons = name.rfind("::", name.find("operator"));
+  return std::string_view(name).substr(colons == std::string::npos ? 0 : colons + 2);
+}
+
 }  // namespace twolane::analyzer

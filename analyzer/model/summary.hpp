@@ -10,13 +10,9 @@
 #include <tuple>
 #include <vector>
 
+#include "model/terms.hpp"
+
 namespace twolane::analyzer {
-
-// A hash that names a file, type, function or variable, and is the same in every translation unit.
-using Id = std::uint64_t;
-
-Id id_of(std::string_view text);
-Id combine(Id first, Id second);
 
 // The id of a plain class directly in a top-level namespace.
 inline Id type_in(std::string_view space, std::string_view name) {
@@ -27,7 +23,6 @@ inline Id runtime_type(std::string_view name) { return type_in("twolane", name);
 
 // A slot is anything that can hold a value: a variable, a field, a parameter or a function's result.
 inline Id parameter_slot(Id function, std::size_t index) { return combine(function, index + 2); }
-inline Id receiver_slot(Id function) { return combine(function, 1); }
 inline Id result_slot(Id function) { return combine(function, 0); }
 // What a function stores through a parameter that refers to its caller's variable.
 inline Id assigned_slot(Id parameter) { return combine(parameter, id_of("=")); }
@@ -83,36 +78,23 @@ struct Flow {
   static auto fields(auto& s) { return std::tie(s.slot, s.value, s.is_argument); }
 };
 
-// Whether an expression is the status of an operation on the outside world. The answer may rest with the caller
-// (`parameters`) or with another function (`callees`).
-struct Status {
-  bool certain = false;
-  std::vector<Id> parameters;
-  std::vector<Id> callees;
-
-  bool possible() const { return certain || !parameters.empty() || !callees.empty(); }
-  static auto fields(auto& s) { return std::tie(s.certain, s.parameters, s.callees); }
-};
-
-// The condition under which a statement runs.
+// The condition that is nearest to a statement, as it is written. What the conditions read is in the terms.
 struct Guard {
   enum class Shape : std::uint8_t {
     unconditional,
     condition,
-    null_check,  // only asks whether an argument or member is there, or of the expected class
-    fallback,    // none of a list of constants matched
-    exhausted,   // no enumerator is left to get here
+    fallback,   // none of a list of constants matched
+    exhausted,  // no enumerator is left to get here
   };
   Shape shape = Shape::unconditional;
   Location location;
   std::string text;
-  std::string names;  // the identifiers in the condition
-  Status status;
-  std::vector<Id> inputs;  // the parameters that a fallback's subject is computed from
-  Id sole_parameter = 0;   // set when the condition is nothing but a parameter's truth
+  std::string names;         // the identifiers in the condition
+  Id sole_parameter = 0;     // set when the condition is nothing but a parameter's truth
+  bool is_of_macro = false;  // it is all written in a macro's body
 
   static auto fields(auto& s) {
-    return std::tie(s.shape, s.location, s.text, s.names, s.status, s.inputs, s.sole_parameter);
+    return std::tie(s.shape, s.location, s.text, s.names, s.sole_parameter, s.is_of_macro);
   }
 };
 
@@ -126,10 +108,9 @@ struct Place {
 
 struct TryBlock {
   std::uint32_t parent = 0;
-  bool only_parses = false;      // its body parses or looks up values, and does nothing else that can fail
   bool covers_all_work = false;  // outside it the function only reads, logs and counts
 
-  static auto fields(auto& s) { return std::tie(s.parent, s.only_parses, s.covers_all_work); }
+  static auto fields(auto& s) { return std::tie(s.parent, s.covers_all_work); }
 };
 
 // What a catch clause does about a failure, other than throw.
@@ -161,8 +142,9 @@ struct Circumstances {
   Guard guard;
   std::string message;           // the literals and constants that go into the exception
   std::vector<Location> macros;  // the macro bodies it was spelled in, where NOLINT also counts
+  bool is_assertion = false;     // by the name of one of those macros
 
-  static auto fields(auto& s) { return std::tie(s.guard, s.message, s.macros); }
+  static auto fields(auto& s) { return std::tie(s.guard, s.message, s.macros, s.is_assertion); }
 };
 
 struct Throw {
@@ -170,21 +152,29 @@ struct Throw {
   Location location;
   Place place;
   Circumstances circumstances;
-  bool is_lookup = false;      // an unchecked `map.at(key)`
-  std::vector<Id> key_inputs;  // the parameters that such a key is computed from
+  Point point;              // its term is the exception
+  std::string maker;        // the function that makes the exception, as in `throw no_such_order(id)`
+  bool is_library = false;  // never stored: it is a LibraryThrow
 
-  static auto fields(auto& s) {
-    return std::tie(s.type, s.location, s.place, s.circumstances, s.is_lookup, s.key_inputs);
-  }
+  static auto fields(auto& s) { return std::tie(s.type, s.location, s.place, s.circumstances, s.point, s.maker); }
+};
+
+// A call of a library function that may throw.
+struct LibraryCall {
+  Point point;
+  Location location;
+  Place place;
+  std::string text;  // only of `at`, whose findings are told apart by it
+  std::vector<Location> macros;
+
+  static auto fields(auto& s) { return std::tie(s.point, s.location, s.place, s.text, s.macros); }
 };
 
 struct Argument {
   Value value;
-  std::vector<Id> inputs;  // the parameters it is computed from
-  Status status;
   std::vector<Guard> condition;  // at most one: the argument read as a throw helper's condition
 
-  static auto fields(auto& s) { return std::tie(s.value, s.inputs, s.status, s.condition); }
+  static auto fields(auto& s) { return std::tie(s.value, s.condition); }
 };
 
 struct Call {
@@ -203,14 +193,14 @@ struct Call {
   Location location;
   Place place;
   Value target;  // what an indirect call runs, or the closure of a direct call to a lambda
-  std::vector<Id> receiver_inputs;
+  Point point;
   std::vector<Argument> arguments;
   std::vector<Circumstances> circumstances;  // at most one: only if the callee could be a throw helper
   bool is_all_the_work = false;              // beside it the function only reads, logs and counts
 
   static auto fields(auto& s) {
     return std::tie(s.kind, s.callee, s.receiver_class, s.declared_in, s.callee_name, s.location, s.place, s.target,
-                    s.receiver_inputs, s.arguments, s.circumstances, s.is_all_the_work);
+                    s.point, s.arguments, s.circumstances, s.is_all_the_work);
   }
 };
 
@@ -287,17 +277,19 @@ struct Function {
   Role role = Role::ordinary;
   bool is_inline = false;  // many units may define it without being twins
   bool is_noexcept = false;
+  bool is_constructor = false;
   bool is_annotated_handler = false;
   bool has_handler_signature = false;
   bool is_throw_helper = false;  // it throws on its caller's behalf
   bool never_returns = false;
   bool takes_callables = false;
   std::vector<Id> parameter_types;
-  Status result;  // `certain` if all it returns is a status, provided that all of `callees` return one
+  Terms terms;
   std::vector<TryBlock> blocks;
   std::vector<CatchClause> clauses;
   std::vector<Throw> throws;
   std::vector<Call> calls;
+  std::vector<LibraryCall> library_calls;
   std::vector<Flow> flows;
   std::vector<Id> references;  // functions named without being called, and other files' globals
   std::vector<Id> constructs;  // polymorphic classes
@@ -310,8 +302,9 @@ struct Function {
   static auto fields(auto& s) {
     return std::tie(s.id, s.name, s.overridden_names, s.location, s.role, s.is_inline, s.is_noexcept,
                     s.is_annotated_handler, s.has_handler_signature, s.is_throw_helper, s.never_returns,
-                    s.takes_callables, s.parameter_types, s.result, s.blocks, s.clauses, s.throws, s.calls, s.flows,
-                    s.references, s.constructs, s.subscriptions, s.middleware, s.sends, s.registrations, s.awaited);
+                    s.takes_callables, s.parameter_types, s.terms, s.is_constructor, s.library_calls, s.blocks,
+                    s.clauses, s.throws, s.calls, s.flows, s.references, s.constructs, s.subscriptions, s.middleware,
+                    s.sends, s.registrations, s.awaited);
   }
 };
 
@@ -324,7 +317,7 @@ struct Override {
 
 // A type that is thrown, caught or called virtually.
 struct Type {
-  enum class Home : std::uint8_t { project, standard, library, runtime };
+  using Home = analyzer::Home;
   Id id = 0;
   std::string name;
   Home home = Home::project;
@@ -346,9 +339,12 @@ struct Unit {
   std::vector<std::string> files;  // the paths behind each Location::file
   std::vector<std::shared_ptr<const Function>> functions;
   std::vector<std::shared_ptr<const Type>> types;
+  std::vector<std::shared_ptr<const Symbol>> symbols;
   bool loads_plugins = false;  // it calls dlopen, or the like
 
-  static auto fields(auto& s) { return std::tie(s.file, s.is_test, s.files, s.functions, s.types, s.loads_plugins); }
+  static auto fields(auto& s) {
+    return std::tie(s.file, s.is_test, s.files, s.functions, s.types, s.loads_plugins, s.symbols);
+  }
 };
 
 }  // namespace twolane::analyzer

@@ -87,4 +87,11 @@ std::vector<Finding> findings_of(const Workspace& workspace, const Slice& slice,
   return result;
 }
 
+std::vector<Finding> findings_of(const Workspace& workspace, Slicer& slicer, const Options& options) {
+  std::vector<Finding> findings = findings_of(workspace, slicer.slice(), options);
+  while (slicer.grow())
+    findings = findings_of(workspace, slicer.slice(), options);
+  return findings;
+}
+
 }  // namespace twolane::analyzer

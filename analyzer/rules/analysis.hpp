@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "link/slice.hpp"
+#include "link/slicer.hpp"
 #include "model/options.hpp"
 
 namespace twolane::analyzer {
@@ -33,6 +33,7 @@ struct Finding {
   std::vector<Position> also_at;  // other lines whose NOLINT silences it
   Id function = 0;
   std::string function_name;
+  std::string function_file;  // where a finding in a macro's body has its function; otherwise empty
   // What tells it from the other findings of its function, with no line number in it.
   std::string subject;
   // For fixes: the literals in the throw's message, and whether a DomainError is known to escape the subscription.
@@ -107,6 +108,9 @@ Analysis analyse(const Workspace& workspace, const Options& options, LaneMap lan
 
 // Only the findings that the slice decides.
 std::vector<Finding> findings_of(const Workspace& workspace, const Slice& slice, const Options& options);
+
+// Grows the slice until it decides them.
+std::vector<Finding> findings_of(const Workspace& workspace, Slicer& slicer, const Options& options);
 
 Position position_of(const Workspace& workspace, const Location& location);
 

@@ -1,30 +1,174 @@
 #include "rules/explain.hpp"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+#include "rules/checks/checks.hpp"
+
 namespace twolane::analyzer {
+namespace {
+
+// Of what the ways to a throw say, the highest is told.
+enum class Rank { unreached, caught, quiet, possible, likely, flagged };
+
+class Explainer {
+ public:
+  Explainer(const Workspace& workspace, const Options& options, const std::string& file, std::uint32_t line)
+      : workspace_(workspace), options_(options), file_(id_of(file)), line_(line) {}
+
+  std::vector<Explanation> run() && {
+    add_written();
+    const Slice whole;
+    const auto programs = HandledProgram::all_of(workspace_, whole, options_);
+    const Listeners listeners(programs);
+    Findings findings(workspace_, whole);
+    for (const auto& program : programs) {
+      Judge judge(*program, options_);
+      add_reached(*program, judge);
+      add_escaping(*program, judge);
+      run_checks({*program, judge, options_, listeners, findings});
+    }
+    for (Finding& finding : std::move(findings).take())
+      add(std::move(finding));
+    std::vector<Explanation> result;
+    for (auto& [column, entry] : by_column_)
+      result.push_back(std::move(entry.explanation));
+    return result;
+  }
+
+ private:
+  struct Entry {
+    Rank rank = Rank::unreached;
+    std::string reason;
+    Explanation explanation;
+  };
+
+  bool is_here(const Location& location) const { return location.file == file_ && location.line == line_; }
+
+  // Null if something higher is known.
+  Entry* open(const Location& location, Rank rank, const std::string& verdict, const std::string& reason) {
+    const auto [entry, is_new] = by_column_.try_emplace(location.column);
+    if (!is_new && entry->second.rank >= rank) return nullptr;
+    entry->second = {rank, reason, {position_of(workspace_, location), verdict + ": " + reason, {}}};
+    return &entry->second;
+  }
+
+  void add_written() {
+    for (const Member& member : workspace_.members()) {
+      for (const auto& function : member.unit->functions) {
+        for (const Throw& site : function->throws) {
+          if (is_here(site.location))
+            open(site.location, Rank::unreached, "not flagged", "no handler reaches " + quoted(function->name));
+        }
+      }
+    }
+  }
+
+  // Its own line, that of a throw helper's call, or that of a macro's body.
+  std::optional<Location> place_here(const Site& site) const {
+    if (is_here(site.location)) return site.location;
+    const auto other = llvm::find_if(site.also_at, [&](const Location& location) { return is_here(location); });
+    return other == site.also_at.end() ? std::nullopt : std::optional(*other);
+  }
+
+  void add_reached(const HandledProgram& program, Judge& judge) {
+    for (const Function* function : program.program().functions()) {
+      for (const CallContext* context : program.provenance().contexts(*function)) {
+        for (std::uint32_t block = 0; block <= function->blocks.size(); ++block) {
+          for (const Escapes::Raise& raise : program.escapes().node(context->instance->block(block)).raises) {
+            if (!raise.site) continue;
+            const Site site = site_of(raise, context);
+            const auto place = place_here(site);
+            if (!place) continue;
+            const bool is_wrapped = is_judged(judge.nature(raise.type)) && judge.verdict(site, false).confidence;
+            open(*place, Rank::caught, "not flagged",
+                 "it is caught, or stopped by noexcept, before it leaves a handler");
+            if (Entry& entry = by_column_[place->column]; is_wrapped && entry.rank == Rank::caught)
+              entry.reason = describe(judge.verdict(site, false));
+          }
+        }
+      }
+    }
+  }
+
+  void add_escaping(const HandledProgram& program, Judge& judge) {
+    for (const Handler& handler : program.handlers()) {
+      Search search(program.escapes(), program.provenance());
+      for (const Escapes::Instance* entry : handler.outermost()) {
+        if (entry->function->is_noexcept) continue;
+        for (const Id type : program.escapes().types_leaving(*entry)) {
+          for (const Search::Hit& hit : search.run(entry->body, type, &program.provenance().entry(*entry))) {
+            if (hit.raise->site) add(program, judge, site_of(hit), policy_names(handler, program.program().type(type)));
+          }
+        }
+      }
+    }
+  }
+
+  void add(const HandledProgram& program, Judge& judge, const Site& site, bool is_excused) {
+    const auto place = place_here(site);
+    if (!place) return;
+    const Id type = site.origin->type;
+    const std::string name = quoted(judge.name(type));
+    if (is_excused) {
+      open(*place, Rank::quiet, "not flagged", "the fail policy names " + name);
+      return;
+    }
+    const Verdict& verdict = judge.verdict(site);
+    std::string reason = describe(verdict) + (verdict.words.empty() ? "" : ", and " + std::string(verdict.words));
+    if (verdict.reason == Verdict::Reason::declared) {
+      const Nature nature = judge.nature(type);
+      reason = name + (nature == Nature::domain           ? " is a DomainError"
+                       : nature == Nature::infrastructure ? " is an infrastructure type"
+                                                          : " stands for a bug");
+    }
+    const Rank rank = !verdict.confidence                        ? Rank::quiet
+                      : verdict.confidence == Confidence::likely ? Rank::likely
+                                                                 : Rank::possible;
+    Entry* entry =
+        open(*place, rank, verdict.confidence ? std::string(name_of(*verdict.confidence)) : "not flagged", reason);
+    if (!entry) return;
+    const auto note = [&](const Location& at, std::string text) {
+      if (at) entry->explanation.notes.push_back({position_of(workspace_, at), std::move(text)});
+    };
+    if (site.guard->location && !site.guard->text.empty())
+      note(site.guard->location, "the guard is " + quoted(site.guard->text));
+    if (verdict.reason == Verdict::Reason::contradicted) {
+      const Term& step = verdict.context->terms()[verdict.term];
+      note({verdict.context->function().location.file, step.line, step.column}, "this condition rules it out");
+    }
+    note_evidence(program, verdict, note);
+    if (*place != site.location) note(site.location, "it is judged here");
+  }
+
+  void add(Finding finding) {
+    const auto entry = by_column_.find(finding.position.column);
+    if (entry == by_column_.end() || entry->second.explanation.position != finding.position) return;
+    const std::string level(name_of(finding.confidence));
+    const std::string reason = finding.check == Check::non_domain_throw ? entry->second.reason : finding.message;
+    const std::string outcome = finding.confidence < options_.confidence
+                                    ? level + ", which only 'Confidence: possible' reports"
+                                    : "flagged by " + std::string(name_of(finding.check)) + " as " + level;
+    const bool is_strict =
+        options_.strict && entry->second.rank < Rank::likely && finding.check == Check::non_domain_throw;
+    entry->second.explanation = {finding.position, outcome + (is_strict ? ", because of StrictMode: " : ": ") + reason,
+                                 std::move(finding.notes)};
+    entry->second.rank = Rank::flagged;
+  }
+
+  const Workspace& workspace_;
+  const Options& options_;
+  Id file_;
+  std::uint32_t line_;
+  std::map<std::uint32_t, Entry> by_column_;
+};
+
+}  // namespace
 
 std::vector<Explanation> explain(const Workspace& workspace, const Options& options, const std::string& file,
                                  std::uint32_t line) {
-  Options all = options;
-  all.strict = true;
-  std::vector<Explanation> result;
-  for (Finding& finding : analyse(workspace, all).findings) {
-    if (finding.position.file != file || finding.position.line != line) continue;
-    result.push_back({finding.position, finding.message, std::move(finding.notes)});
-  }
-  return result;
-}
-
-std::vector<std::string> dump_summaries(const Workspace& workspace, const NameList& names) {
-  std::vector<std::string> lines;
-  for (const Member& member : workspace.members()) {
-    for (const auto& function : member.unit->functions) {
-      if (!names.matches(function->name)) continue;
-      lines.push_back("function " + function->name);
-      for (const Throw& site : function->throws)
-        lines.push_back("  throw at line " + std::to_string(site.location.line));
-    }
-  }
-  return lines;
+  return Explainer(workspace, options, file, line).run();
 }
 
 }  // namespace twolane::analyzer

@@ -30,10 +30,13 @@ std::vector<Finding> Findings::take() && {
   return std::move(findings_);
 }
 
-Finding* Findings::open(Check check, const Location& location, const Function& function, Id distinction) {
+Finding* Findings::open(Check check, const Location& location, const Function& function, Id distinction,
+                        Confidence confidence) {
   if (!location || workspace_.is_excluded(location.file) || !slice_.decides(function.id)) return nullptr;
-  if (!reported_.emplace(check, location, distinction).second) return nullptr;
-  Finding& finding = findings_.emplace_back();
+  const auto [entry, is_new] = reported_.try_emplace({check, location, distinction}, findings_.size());
+  if (!is_new && findings_[entry->second].confidence >= confidence) return nullptr;
+  Finding& finding = is_new ? findings_.emplace_back() : findings_[entry->second] = {};
+  finding.confidence = confidence;
   finding.check = check;
   finding.position = position_of(workspace_, location);
   finding.function = function.id;
@@ -41,11 +44,19 @@ Finding* Findings::open(Check check, const Location& location, const Function& f
   return &finding;
 }
 
-Finding* Findings::open(Check check, const Site& site, Judge& judge) {
-  Finding* finding = open(check, site.location, *site.instance->function, 0);
+Finding* Findings::open(Check check, const Site& site, Judge& judge, Confidence confidence) {
+  // Where a macro's body has the condition too, that is the one place that decides, however often it is used.
+  const std::vector<Location>& macros = site.origin->circumstances.macros;
+  const bool is_in_macro = site.helpers == 0 && site.guard->is_of_macro && !macros.empty();
+  Finding* finding = open(check, is_in_macro ? macros.front() : site.location, *site.instance->function, 0, confidence);
   if (!finding) return nullptr;
   for (const Location& location : site.also_at)
     finding->also_at.push_back(position_of(workspace_, location));
+  if (is_in_macro) {
+    finding->function_file = workspace_.path(site.location.file);
+    finding->also_at.push_back(position_of(workspace_, site.location));
+    note(*finding, site.location, "the macro is used here");
+  }
   finding->wording = site.message;
   finding->subject = judge.name(site.origin->type) + ": " + (site.message.empty() ? site.guard->text : site.message);
   return finding;

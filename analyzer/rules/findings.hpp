@@ -1,9 +1,9 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "rules/analysis.hpp"
-#include "rules/verdict.hpp"
+#include "rules/judge.hpp"
 
 namespace twolane::analyzer {
 
@@ -23,10 +23,13 @@ class Findings {
  public:
   Findings(const Workspace& workspace, const Slice& slice) : workspace_(workspace), slice_(slice) {}
 
-  // Null if the finding is already there, lies in an excluded file, or is not the slice's to decide. The pointer holds
-  // until the next is opened.
-  Finding* open(Check check, const Location& location, const Function& function, Id distinction);
-  Finding* open(Check check, const Site& site, Judge& judge);
+  bool decides(const Function& function) const { return slice_.decides(function.id); }
+
+  // Null if the finding is already there with this confidence or more, lies in an excluded file, or is not the slice's
+  // to decide. The pointer holds until the next is opened.
+  Finding* open(Check check, const Location& location, const Function& function, Id distinction,
+                Confidence confidence = Confidence::likely);
+  Finding* open(Check check, const Site& site, Judge& judge, Confidence confidence = Confidence::likely);
   Finding* open(Check check, const Handler& handler, Id distinction);
 
   // Notes the calls from the handler down. `left_out` is how many of the last go into throw helpers.
@@ -44,7 +47,7 @@ class Findings {
   const Workspace& workspace_;
   const Slice& slice_;
   std::vector<Finding> findings_;
-  std::set<std::tuple<Check, Location, Id>> reported_;
+  std::map<std::tuple<Check, Location, Id>, std::size_t> reported_;  // with its index
 };
 
 }  // namespace twolane::analyzer

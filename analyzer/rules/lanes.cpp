@@ -90,22 +90,23 @@ Lanes lanes_of(const HandledProgram& program, const Handler& handler, Judge& jud
   for (const Location& location : handler.unseen_middleware)
     row.escapes.push_back({"the middleware", position_of(workspace, location), false, true, false, ""});
 
-  Search search(program.escapes());
+  Search search(program.escapes(), program.provenance());
   for (const Escapes::Instance* entry : handler.outermost()) {
     if (entry->function->is_noexcept) continue;
     for (const Id type : program.escapes().node(entry->body).types) {
       if (type == unseen_domain_error) continue;
-      for (const Search::Hit& hit : search.run(entry->body, type)) {
+      for (const Search::Hit& hit : search.run(entry->body, type, &program.provenance().entry(*entry))) {
+        if (hit.raise->site && hit.raise->site->is_library && !judge.verdict(site_of(hit)).confidence) continue;
         LaneEscape& escape = row.escapes.emplace_back();
         if (const Call* call = hit.raise->unseen) {
           escape = {call->callee_name, position_of(workspace, call->location), false, true, false, ""};
           continue;
         }
-        const Site site = site_of(*hit.raise);
+        const Site site = site_of(hit);
         escape.type = judge.name(type);
         escape.position = position_of(workspace, site.location);
-        escape.looks_like_business =
-            !policy_names(handler, program.program().type(type)) && judge.looks_like_business(site);
+        escape.looks_like_business = !policy_names(handler, program.program().type(type)) &&
+                                     judge.verdict(site).confidence == Confidence::likely;
         describe_outcome(program, handler, type, judge, escape);
       }
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/analysis.hpp"
-#include "rules/verdict.hpp"
+#include "rules/judge.hpp"
 
 namespace twolane::analyzer {
 

@@ -1,216 +1,110 @@
 #include "rules/verdict.hpp"
 
-#include <algorithm>
-
-#include "model/words.hpp"
-#include "rules/vocabulary.hpp"
-
 namespace twolane::analyzer {
+
+using enum Verdict::Reason;
+
 namespace {
 
-constexpr int deepest_catch = 8;
-
-bool is_any_of(Id type, std::initializer_list<std::string_view> standard_names) {
-  return std::ranges::any_of(standard_names, [&](std::string_view name) { return type == standard_type(name); });
-}
-
-// `db::Error` says something by its namespace, but `db::InsufficientFunds` is no database failure.
-std::string telling_part(const std::string& name) {
-  const std::string untemplated = name.substr(0, name.find('<'));
-  const std::string last = untemplated.substr(untemplated.rfind(':') + 1);
-  return is_one_of(last, "Error|error|Exception|exception|Failure|failure") ? untemplated : last;
-}
-
-// The guard that a throw helper's caller supplies in place of `guard`, or null if the helper decides for itself.
-const Guard* callers_guard(const Escapes::Instance& helper, const Guard& guard) {
-  const Call& call = *helper.call;
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    const std::vector<Guard>& condition = call.arguments[i].condition;
-    if (!condition.empty() && guard.sole_parameter == parameter_slot(helper.function->id, i)) return &condition.front();
+// How far the words can lift or lower the evidence.
+void break_tie(Verdict& verdict, const Appearance& appearance) {
+  const Tone& tone = appearance.tone;
+  const auto give = [&](std::optional<Confidence> confidence, std::string_view words = {}) {
+    verdict.confidence = confidence;
+    verdict.words = words;
+  };
+  constexpr std::string_view of_refusal = "its words are those of a refusal";
+  constexpr std::string_view of_machinery = "its words speak of infrastructure or a bug";
+  const bool is_trouble = tone.outage || tone.bug || appearance.reports_status;
+  const bool refuses = tone.plain_refusal || (tone.refusal && !is_trouble);
+  const bool is_machinery = !refuses && (is_trouble || tone.machinery || tone.failure);
+  const bool is_unanswered = appearance.asks_question && !is_machinery && !appearance.is_deep;
+  switch (verdict.reason) {
+    case message:
+    case caught_refusal:
+    case selected:
+      if (!tone.refusal && ((verdict.reason == selected && tone.outage) || (appearance.is_deep && is_machinery))) {
+        return give(Confidence::possible, of_machinery);
+      }
+      return give(Confidence::likely);
+    case indirect:
+      if (is_machinery) return give(Confidence::possible, of_machinery);
+      return give(refuses || !appearance.is_deep ? Confidence::likely : Confidence::possible);
+    case mixed:
+    case asked:
+      if (refuses || is_unanswered) return give(Confidence::likely, of_refusal);
+      return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
+    case refused_input:
+      if ((refuses && !tone.failure) || is_unanswered) give(Confidence::likely, of_refusal);
+      return;
+    case unknown:
+      if (tone.plain_refusal) return give(Confidence::likely, of_refusal);
+      return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
+    case own:
+    case undecided:
+      if (refuses && !tone.declares_bug) give(Confidence::possible, of_refusal);
+      return;
+    default:
+      return;
   }
-  const bool always_throws = guard.shape == Guard::Shape::unconditional || helper.function->never_returns;
-  return always_throws ? &call.circumstances.front().guard : nullptr;
+}
+
+// Why a throw that the sender seems able to cause may still be a check of the program's own; or nothing.
+std::string_view doubt_about(const Verdict& verdict, const Appearance& appearance) {
+  const Tone& tone = appearance.tone;
+  if (tone.plain_refusal) return {};
+  if (tone.declares_bug) return "its author calls it a bug, or a misuse of an interface";
+  if (appearance.is_foreign_type && !tone.refusal) return "its type is a library's, and says nothing of a refusal";
+  if (appearance.is_in_accessor && (appearance.is_deep || tone.bug)) {
+    return "an accessor usually checks an invariant of its object";
+  }
+  if (!appearance.is_deep) return {};
+  if (appearance.is_logic_error && (!tone.refusal || tone.bug)) return "std::logic_error is usually thrown for a bug";
+  const bool is_stored = has(verdict.origins, origin::loaded) && !has(verdict.origins, origin::message);
+  return is_stored && verdict.reason != mixed ? "it may only check stored data" : "";
 }
 
 }  // namespace
 
-bool policy_names(const Handler& handler, const Type* type) {
-  return type && type->home != Type::Home::standard && std::ranges::count(handler.policy, type->id, &Target::id) != 0;
-}
-
-bool is_catch_all(const CatchClause& clause) {
-  return clause.type == 0 || is_any_of(clause.type, {"exception", "runtime_error"});
-}
-
-Site site_of(const Escapes::Raise& raise) {
-  const Throw& origin = *raise.site;
-  const Circumstances& first = origin.circumstances;
-  Site site{raise.instance, &origin, origin.location, origin.place, &first.guard, first.message, first.macros};
-  while (site.instance->call && site.place.clause == 0 && !origin.is_lookup) {
-    const Guard* guard = callers_guard(*site.instance, *site.guard);
-    if (!guard) break;
-    const Call& call = *site.instance->call;
-    const Circumstances& outer = call.circumstances.front();
-    site.also_at.push_back(site.location);
-    site.also_at.insert(site.also_at.end(), outer.macros.begin(), outer.macros.end());
-    site.message = outer.message + (outer.message.empty() || site.message.empty() ? "" : " ") + site.message;
-    site.instance = site.instance->caller;
-    site.location = call.location;
-    site.place = call.place;
-    site.guard = guard;
-    ++site.helpers;
+void weigh(Verdict& verdict, const Appearance& appearance) {
+  break_tie(verdict, appearance);
+  if (verdict.confidence != Confidence::likely) return;
+  if (const std::string_view doubt = doubt_about(verdict, appearance); !doubt.empty()) {
+    verdict.confidence = Confidence::possible;
+    verdict.words = doubt;
   }
-  return site;
 }
 
-std::string Judge::name(Id type) const {
-  const Type* known = program_.program().type(type);
-  return known ? known->name : "?";
-}
-
-Nature Judge::nature(Id type) {
-  const auto [entry, is_new] = natures_.try_emplace(type);
-  if (is_new) entry->second = compute_nature(type);
-  return entry->second;
-}
-
-Nature Judge::compute_nature(Id id) const {
-  const Type* type = program_.program().type(id);
-  if (!type) return Nature::unclassified;
-  std::vector<Id> family = type->public_bases;
-  family.insert(family.begin(), id);
-  for (const Id member : family) {
-    if (member == runtime_type("DomainError") || options_.domain_bases.matches(name(member))) return Nature::domain;
-  }
-  for (const Id member : family) {
-    if (member == runtime_type("InvariantError")) return Nature::invariant;
-    if (member == runtime_type("InfrastructureError") || options_.infrastructure_types.matches(name(member)) ||
-        is_any_of(member, {"system_error", "bad_alloc"}) || name(member) == "std::ios_base::failure") {
-      return Nature::infrastructure;
-    }
-  }
-  const bool is_foreign = type->home == Type::Home::library || type->home == Type::Home::runtime;
-  return is_foreign ? Nature::infrastructure : Nature::unclassified;
-}
-
-bool Judge::looks_like_business(const Site& site) {
-  const Id type = site.origin->type;
-  if (nature(type) != Nature::unclassified) return false;
-  if (site.origin->is_lookup) return true;
-  if (is_any_of(type, {"bad_cast", "bad_typeid", "bad_function_call", "bad_weak_ptr", "bad_variant_access",
-                       "bad_any_cast", "future_error"})) {
-    return false;
-  }
-  if (!guard_suggests_business(site)) return false;
-  return !speaks_of_machinery({site.message, type_names(type), site.guard->names, !site.guard->status.callees.empty()});
-}
-
-bool Judge::only_wraps(const Site& site) {
-  const Id type = site.origin->type;
-  return site.clause() && is_catch_all(*site.clause()) && site.guard->shape == Guard::Shape::unconditional &&
-         !site.origin->is_lookup && nature(type) == Nature::unclassified && !looks_like_business(site) &&
-         !speaks_of_machinery({site.message, type_names(type), "", false, true}) &&
-         !clause_throws(*site.instance, site.place.clause, true);
-}
-
-bool Judge::clause_throws(const Escapes::Instance& instance, std::uint32_t clause, bool refusal) {
-  const Escapes& escapes = program_.escapes();
-  const auto is_wanted = [&](Id type) { return (nature(type) == Nature::domain) == refusal; };
-  for (const Throw& site : instance.function->throws) {
-    if (site.place.clause == clause && is_wanted(site.type)) return true;
-  }
-  for (std::uint32_t block = 0; block <= instance.function->blocks.size(); ++block) {
-    for (const Escapes::Edge& edge : escapes.node(instance.block(block)).in) {
-      if (!edge.call || edge.call->place.clause != clause) continue;
-      const Escapes::Instance& callee = *escapes.node(edge.from).instance;
-      if (edge.from != callee.body || !decides_for_clause(callee, *edge.call)) continue;
-      for (const Id type : escapes.node(callee.body).types) {
-        if (is_wanted(type) && throws_for_clause(instance, callee, type)) return true;
-      }
-    }
-  }
-  return false;
-}
-
-// A throw helper does, and so does a function that gets at the exception. A rollback that may fail does not.
-bool Judge::decides_for_clause(const Escapes::Instance& callee, const Call& call) const {
-  const auto is_exception = [&](Id id) {
-    const Type* type = program_.program().type(id);
-    return id == standard_type("exception") ||
-           (type && std::ranges::count(type->public_bases, standard_type("exception")) != 0);
-  };
-  const auto is_caught = [](const Argument& argument) {
-    return std::ranges::count(argument.value, Source::Kind::caught, &Source::kind) != 0;
-  };
-  return callee.function->is_throw_helper || callee.current_exception != Escapes::no_node ||
-         std::ranges::any_of(callee.function->parameter_types, is_exception) ||
-         std::ranges::any_of(call.arguments, is_caught);
-}
-
-// Whether `type` is the callee's answer to the exception, and neither that exception nor a failure of its own.
-bool Judge::throws_for_clause(const Escapes::Instance& caller, const Escapes::Instance& callee, Id type) const {
-  const auto hands_decision_on = [&](const Search::Hop& hop) {
-    return hop.callee != &caller && decides_for_clause(*hop.callee, *hop.call);
-  };
-  Search search(program_.escapes());
-  return std::ranges::any_of(search.run(callee.body, type), [&](const Search::Hit& hit) {
-    if (!hit.raise->site || !std::ranges::all_of(search.way_to(hit), hands_decision_on)) return false;
-    const Site site = site_of(*hit.raise);
-    return callee.function->is_throw_helper ||
-           !program_.bindings().is_status(site.guard->status, site.instance->environment);
-  });
-}
-
-std::string Judge::type_names(Id type) const {
-  const Type* known = program_.program().type(type);
-  if (!known || known->home != Type::Home::project) return {};
-  std::string names = telling_part(known->name);
-  for (const Id base : known->public_bases) {
-    const Type* base_type = program_.program().type(base);
-    if (base_type && base_type->home != Type::Home::standard) names += " , " + telling_part(base_type->name);
-  }
-  return names;
-}
-
-bool Judge::guard_suggests_business(const Site& site) {
-  const Guard& guard = *site.guard;
-  const Environment environment = site.instance->environment;
-  if (program_.bindings().is_status(guard.status, environment)) return false;
-  if (site.clause()) return caught_business_failure(site);
-  switch (guard.shape) {
-    case Guard::Shape::condition:
-      return true;
-    case Guard::Shape::fallback:
-      // A sender can put anything into a message, so that default is not unreachable.
-      return (program_.bindings().traits_of(guard.inputs, environment) & from_message) != 0;
+std::string describe(const Verdict& verdict) {
+  std::string reads = "its conditions read " + describe(verdict.origins);
+  switch (verdict.reason) {
+    case declared:
+      return "its type says what it is";
+    case dead:
+      return "it cannot happen: a condition on the way to it is constant";
+    case contradicted:
+      return "it cannot happen: the same condition has been refused or ruled out before";
+    case exhausted:
+      return "it cannot happen: every enumerator has been handled before it";
+    case assertion:
+      return "it is an assertion";
+    case not_from_message:
+      return "the call's input is not the message, but " + describe(verdict.origins);
+    case checked:
+      return "the call's input has been checked before";
+    case own_key:
+      return "it looks for a key that the program has just stored";
+    case inside_failure:
+      return "it is part of handling a failed operation";
+    case caught_outage:
+      return "it stands for what its clause caught, which is not seen to be a refusal";
+    case caught_refusal:
+      return "it stands for a refusal that its clause caught";
+    case undecided:
+      return "no condition decides it";
     default:
-      return false;
+      return reads;
   }
-}
-
-bool Judge::caught_business_failure(const Site& site) {
-  const CatchClause& clause = *site.clause();
-  if (site.instance->function->blocks[clause.block - 1].only_parses || nature(clause.type) == Nature::domain ||
-      is_any_of(clause.type, {"out_of_range", "invalid_argument", "domain_error", "bad_optional_access"})) {
-    return true;
-  }
-  if (clause.type == 0 || clause.type == standard_type("exception")) return false;
-  if (names_a_refusal(name(clause.type))) return true;
-
-  // Otherwise it is one if everything that is seen to arrive there is.
-  const Escapes::NodeId caught = site.instance->caught(site.place.clause);
-  if (catch_depth_ >= deepest_catch) return false;
-  if (const auto [known, is_new] = business_catches_.try_emplace(caught, false); !is_new) return known->second;
-  ++catch_depth_;
-  Search search(program_.escapes());
-  const auto& types = program_.escapes().node(caught).types;
-  const bool result = !types.empty() && std::ranges::all_of(types, [&](Id type) {
-    return nature(type) == Nature::domain || std::ranges::all_of(search.run(caught, type), [&](const Search::Hit& hit) {
-             return hit.raise->site && looks_like_business(site_of(*hit.raise));
-           });
-  });
-  --catch_depth_;
-  return business_catches_[caught] = result;
 }
 
 }  // namespace twolane::analyzer

@@ -1,66 +1,69 @@
 #pragma once
 
-#include "link/handlers.hpp"
-#include "link/search.hpp"
+#include "link/provenance/provenance.hpp"
+#include "model/options.hpp"
+#include "rules/vocabulary.hpp"
 
 namespace twolane::analyzer {
 
-// What an exception's type says by itself.
-enum class Nature { domain, infrastructure, invariant, unclassified };
+// Whether the sender can cause a throw, and why that is thought.
+struct Verdict {
+  // What the data flow shows. From `own` on, the later the more it speaks for a business rule.
+  enum class Reason : std::uint8_t {
+    declared,  // its type says what it is
+    dead,
+    contradicted,
+    exhausted,
+    assertion,
+    not_from_message,  // of a library call
+    checked,           // the same
+    own_key,
+    inside_failure,
+    status,
+    caught_outage,
+    undecided,
+    own,
+    unknown,
+    refused_input,  // a status of a call that was given the message, and may have refused it
+    asked,          // the program's own answer to a question about the message
+    mixed,          // either the message or an operation
+    indirect,
+    caught_refusal,
+    selected,
+    message,
+  };
+  Reason reason = Reason::undecided;
+  std::optional<Confidence> confidence{};  // empty if it is not flagged
+  std::string_view words{};                // what its words changed, if anything
+  OriginSet origins = 0;
+  // The condition or the input that the reason speaks of.
+  const CallContext* context = nullptr;
+  TermId term = 0;
 
-// A throw as its author meant it: for a throw helper, the call and the caller's guard.
-struct Site {
-  const Escapes::Instance* instance = nullptr;
-  const Throw* origin = nullptr;
-  Location location;
-  Place place;
-  const Guard* guard = nullptr;
-  std::string message;
-  std::vector<Location> also_at;  // macro bodies, and the helpers' own lines
-  std::size_t helpers = 0;        // how many calls lie between `location` and the throw
-
-  const CatchClause* clause() const {
-    return place.clause == 0 ? nullptr : &instance->function->clauses[place.clause - 1];
+  bool can_fire() const {
+    return reason != Reason::dead && reason != Reason::contradicted && reason != Reason::checked &&
+           reason != Reason::not_from_message;
+  }
+  bool is_stronger_than(const Verdict& other) const {
+    return std::tie(confidence, reason) > std::tie(other.confidence, other.reason);
   }
 };
 
-Site site_of(const Escapes::Raise& raise);
-
-// Tells business rules from outages and bugs.
-class Judge {
- public:
-  Judge(const HandledProgram& program, const Options& options) : program_(program), options_(options) {}
-
-  Nature nature(Id type);
-  std::string name(Id type) const;
-  bool looks_like_business(const Site& site);
-  // Whether a throw only stands in for whatever its wide clause caught, and so says nothing of the lane. It
-  // does not if the clause also makes a DomainError, which is then taken to be what becomes of the business rules.
-  bool only_wraps(const Site& site);
-  // Whether a clause throws a DomainError, or with `refusal` false anything else: by itself, or by a function that it
-  // leaves the decision to.
-  bool clause_throws(const Escapes::Instance& instance, std::uint32_t clause, bool refusal);
-
- private:
-  bool decides_for_clause(const Escapes::Instance& callee, const Call& call) const;
-  bool throws_for_clause(const Escapes::Instance& caller, const Escapes::Instance& callee, Id type) const;
-  Nature compute_nature(Id type) const;
-  std::string type_names(Id type) const;
-  bool guard_suggests_business(const Site& site);
-  bool caught_business_failure(const Site& site);
-
-  const HandledProgram& program_;
-  const Options& options_;
-  std::unordered_map<Id, Nature> natures_;
-  std::unordered_map<Escapes::NodeId, bool> business_catches_;
-  int catch_depth_ = 0;
+// What else is known of a throw.
+struct Appearance {
+  Tone tone;
+  bool is_deep = false;         // it is many calls below a handler, where most checks are of the program's invariants
+  bool is_logic_error = false;  // exactly that type
+  bool is_foreign_type = false;
+  bool is_in_accessor = false;  // a const method with a result, which finds fault with its own object
+  bool reports_status = false;  // the exception is made from one
+  bool asks_question = false;   // the condition calls a function with a name such as `find` or `exists`
 };
 
-// Whether the handler's fail policy has a rule for this very type. A rule for a `std` type is too wide to show that
-// anyone thought of this throw.
-bool policy_names(const Handler& handler, const Type* type);
+// Sets the confidence of a written throw from its reason. Words only break ties.
+void weigh(Verdict& verdict, const Appearance& appearance);
 
-// Whether a clause takes outages along with everything else.
-bool is_catch_all(const CatchClause& clause);
+// The reason, as a sentence.
+std::string describe(const Verdict& verdict);
 
 }  // namespace twolane::analyzer

@@ -1,20 +1,27 @@
-// The words that quiet a warning. No word is ever needed to raise one.
+// The English words that break a tie when the data flow does not decide.
 #pragma once
 
 #include <string_view>
 
 namespace twolane::analyzer {
 
-struct Wording {
+struct ThrowWords {
   std::string_view message;
-  std::string_view type_names;   // of a project's exception class and its bases
+  std::string_view type_names;   // of the exception's class and its bases, but for the standard library's
   std::string_view guard_names;  // the identifiers in the guard
-  bool guard_calls;              // the guard tests what a project function returned
-  bool wraps = false;            // it stands for another exception, so "failed to" only says where that arose
 };
 
-// Whether a throw speaks of infrastructure or of an internal error.
-bool speaks_of_machinery(const Wording& wording);
+struct Tone {
+  bool plain_refusal = false;  // no outage or bug is described like this
+  bool refusal = false;
+  bool outage = false;
+  bool machinery = false;  // names a part of the infrastructure, as a refusal may too
+  bool failure = false;    // "failed to"
+  bool bug = false;
+  bool declares_bug = false;  // in so many words
+};
+
+Tone tone_of(const ThrowWords& words);
 
 // Whether a caught type's name says that data was refused, as `pqxx::unique_violation` does.
 bool names_a_refusal(std::string_view type_name);

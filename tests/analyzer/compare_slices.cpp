@@ -5,9 +5,9 @@
 #include <map>
 
 #include "index/index.hpp"
+#include "link/slicer.hpp"
 #include "model/paths.hpp"
 #include "rules/analysis.hpp"
-#include "rules/slicer.hpp"
 
 namespace twolane::analyzer {
 namespace {
@@ -35,21 +35,26 @@ int compare(const Index& index, const Options& options) {
     for (const auto& function : entry.unit.functions) {
       names[function->id] = function->name;
       everything.functions.insert(function->id);
+      for (const Call& call : function->calls)
+        everything.ask(Dependency::Kind::itself, call);
     }
   }
+  for (const Dependency dependency : everything.asked)
+    everything.held.insert(dependency.key());
   everything.traced = everything.functions;
   const Workspace workspace(std::move(members), {});
-  const Needs needs(workspace);
+  const Dependencies dependencies(workspace);
 
   int status = 0;
   std::size_t with_findings = 0;
   for (const auto& [id, name] : names) {
     // Instantiations of a template share their findings, so the whole too is asked about one function at a time.
-    everything.suspects = {id};
+    everything.decided = {id};
     const std::string expected = text_of(findings_of(workspace, everything, options), id);
-    Slice slice = slice_for({{Need::Kind::suspect, id}}, workspace, needs, options);
-    if (slice.is_whole) slice = everything;
-    const std::string found = text_of(findings_of(workspace, slice, options), id);
+    Slicer slicer(workspace, dependencies, {{Dependency::Kind::findings, id}});
+    std::string found = text_of(findings_of(workspace, slicer, options), id);
+    const Slice& slice = slicer.slice().is_whole ? everything : slicer.slice();
+    if (slicer.slice().is_whole) found = expected;
     if (found != expected) {
       llvm::errs() << name << " has, in the whole:\n" << expected << "and in its slice:\n" << found;
       status = 1;
@@ -74,6 +79,7 @@ int main(int argc, char** argv) {
   std::vector<std::string> errors;
   Options options;
   options.report_unheard = true;
+  options.confidence = Confidence::possible;
   if (argc > 2) options.handlers = NameList(argv[2], errors);
   if (loaded.index && errors.empty()) return compare(*loaded.index, options);
   llvm::errs() << "usage: compare-slices DIRECTORY_WITH_AN_INDEX [HANDLERS]\n";

@@ -35,7 +35,7 @@ class FormatsTest(ProjectTest):
         self.assertEqual((report["version"], report["handlers"], report["unparsed"]), (1, 1, []))
         self.assertEqual((finding["check"], finding["file"], finding["line"], finding["column"], finding["function"]),
                          ("twolane-non-domain-throw", str(self.root / "order.cpp"), 3, 21, "place"))
-        self.assertEqual([note["line"] for note in finding["notes"]], [3, 3, 3])
+        self.assertEqual([note["line"] for note in finding["notes"]], [3, 3, 3, 3])
 
     def test_sarif_has_a_code_flow_from_the_handler_to_the_throw(self):
         self.write({"my orders/order.cpp": RULE_FILE.replace("  if", "/*é*/if"), ".git/HEAD": ""})

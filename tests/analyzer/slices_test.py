@@ -40,7 +40,7 @@ void set_up() { hooks.before = stored; hooks.around = call; store = new Disk; }
     "handler.cpp": """#include "api.hpp"
 HANDLER void on_order(int n) {
   plain(n);
-  bystander(n);
+  bystander(0);
   hooks.before(n);
   hooks.around(wrapped, n);
   store->pick()(n);

@@ -38,6 +38,8 @@ config.substitutions += [
     ("%tidy_with", command(*tidy, "--checks=-*,twolane-*")),
     ("%tidy", command(*tidy, "--checks=-*,twolane-*", "--config={CheckOptions: {Allow: unseen-code}}")),
     ("%twolane_check", command(params["twolane_check"], "--allow=unseen-code")),
+    ("%both_levels", command(params["twolane_check"], "--allow=unseen-code", "--exit-zero",
+                             "--config={CheckOptions: {Confidence: possible}}")),
     ("%compare_slices", command(params["compare_slices"])),
     ("%flags", command(*flags)),
     ("%runtime_include", command(include)),

@@ -7,13 +7,9 @@ using namespace clang;
 
 Place Summariser::place() const { return node_ == Body::no_parent ? Place{} : body_.node(node_).place; }
 
-Argument Summariser::argument(const Expr* expr) {
-  Argument result;
-  result.value = values_.of(expr);
-  if (!origins_.was_checked(expr, nullptr)) result.inputs = origins_.inputs(expr);
-  if (expr->getType()->isScalarType()) result.status = guards_.status_of(expr);
-  return result;
-}
+Point Summariser::point() const { return node_ == Body::no_parent ? Point{} : flow_.point(node_); }
+
+Argument Summariser::argument(const Expr* expr) { return {values_.of(expr), {}}; }
 
 Call& Summariser::add_call(const FunctionDecl* callee, SourceLocation at) {
   catalog_.want(callee);
@@ -21,6 +17,7 @@ Call& Summariser::add_call(const FunctionDecl* callee, SourceLocation at) {
   entry.callee = catalog_.id(callee);
   entry.location = catalog_.location(at);
   entry.place = place();
+  entry.point = point();
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   const bool is_elsewhere = (method && method->isVirtual()) || (!callee->hasBody() && !callee->isDefaulted());
   if (is_elsewhere && catalog_.is_project(callee) && !callee->isExternC() && !is_nothrow(callee)) {
@@ -41,6 +38,7 @@ void Summariser::add_indirect_call(const Invocation& call, Value target, llvm::A
   entry.kind = Call::Kind::indirect;
   entry.location = catalog_.location(call.expr->getBeginLoc());
   entry.place = place();
+  entry.point = point();
   entry.target = std::move(target);
   for (const Expr* given : arguments)
     entry.arguments.push_back(argument(given));
@@ -61,7 +59,12 @@ void Summariser::add_rethrow(Location location, Place where) {
 }
 
 Circumstances Summariser::circumstances(const Expr* site, const Expr* wording) {
-  return {guards_.leading_to(node_), origins_.wording(wording), catalog_.macro_bodies(site->getExprLoc())};
+  const SourceLocation at = site->getExprLoc();
+  Guard guard = guards_.leading_to(node_);
+  // A macro that defines the whole function has no caller whose condition it could test.
+  guard.is_of_macro |= function_ && at.isMacroID() && function_->getBody()->getBeginLoc().isMacroID() &&
+                       catalog_.location(function_->getBody()->getBeginLoc()) == catalog_.location(at);
+  return {std::move(guard), wording_.of(wording), catalog_.macro_bodies(at), catalog_.is_in_assertion(at)};
 }
 
 void Summariser::add_throw(const Expr* site, const Expr* object) {
@@ -69,9 +72,11 @@ void Summariser::add_throw(const Expr* site, const Expr* object) {
   entry.type = catalog_.describe(object->getType());
   entry.location = catalog_.location(site->getBeginLoc());
   entry.place = place();
+  entry.point = point();
   if (const auto block = captured_throws_.find(site); block != captured_throws_.end())
     entry.place.block = block->second;
   entry.circumstances = circumstances(site, object);
+  entry.maker = simple_name(invocation_of(strip(object)).callee);
   note_throw_of(object);
   scope_.extraction.expressions[entry.location] = site;
   summary_.throws.push_back(std::move(entry));

@@ -32,7 +32,7 @@ void Summariser::visit_foreign_call(const Invocation& call) {
   } else if (call.object && name == "get" && simple_name(class_of(strip(call.object)->getType())).ends_with("future")) {
     add_stored_exception(call, call.object);
   } else {
-    if (name == "at") visit_lookup(call);
+    note_library_call(call);
     visit_library_call(call);
   }
 }
@@ -62,20 +62,22 @@ void Summariser::add_stored_exception(const Invocation& call, const Expr* holder
   summary_.calls.back().callee_name = catalog_.source_text(holder->getSourceRange());
 }
 
-void Summariser::visit_lookup(const Invocation& call) {
-  const auto* container = dyn_cast<CXXRecordDecl>(call.callee->getDeclContext());
-  if (!call.object || call.arguments.size() != 1 || !simple_name(container).ends_with("map")) return;
-  if (origins_.was_checked(call.arguments.front(), call.object)) return;
-  Throw site;
-  site.is_lookup = true;
-  site.key_inputs = origins_.inputs(call.arguments.front());
-  if (site.key_inputs.empty()) return;
-  site.type = catalog_.describe_out_of_range();
-  site.location = catalog_.location(call.expr->getExprLoc());
-  site.place = place();
-  site.circumstances.guard.text = catalog_.source_text(call.expr->getSourceRange());
-  site.circumstances.macros = catalog_.macro_bodies(call.expr->getExprLoc());
-  summary_.throws.push_back(std::move(site));
+// Which of these refuse bad input is decided when programs are linked, since an option can add to them.
+void Summariser::note_library_call(const Invocation& call) {
+  const FunctionDecl* callee = call.callee;
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(callee);
+  const bool only_copies =
+      constructor && (constructor->isCopyOrMoveConstructor() || constructor->isDefaultConstructor() ||
+                      simple_name(constructor->getParent()) == "basic_string");
+  const bool is_plain_operator = callee->isOverloadedOperator() && callee->getOverloadedOperator() != OO_Call;
+  if (!flow_.is_library_call(point().term) || only_copies || is_plain_operator || callee->isExternC() ||
+      is_nothrow(callee))
+    return;
+  const SourceLocation at = call.expr->getExprLoc();
+  summary_.library_calls.push_back(
+      {point(), catalog_.location(at), place(),
+       simple_name(callee) == "at" ? catalog_.source_text(call.expr->getSourceRange()) : "",
+       catalog_.macro_bodies(at)});
 }
 
 void Summariser::visit_library_call(const Invocation& call) {
@@ -108,7 +110,6 @@ void Summariser::visit_library_call(const Invocation& call) {
     add_indirect_call(call, std::move(callables), call.arguments.drop_front(wraps_callable ? 0 : 1), true);
   } else {
     add_indirect_call(call, std::move(callables), {}, true);
-    summary_.calls.back().arguments.assign(2, {{}, all_inputs(call), {}, {}});
   }
 }
 
@@ -141,16 +142,9 @@ void Summariser::add_reached_call(const Invocation& call, const FunctionDecl* ca
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   if (method && method->isVirtual()) make_virtual(entry, method->getParent());
   if (callee->getOverloadedOperator() == OO_Call) entry.target = callables;
-  const std::size_t count = callee->getNumParams();
-  if (constructs && forwards_to_constructor(call.callee)) {
-    for (const Expr* given : call.arguments.take_back(count))
-      entry.arguments.push_back(argument(given));
-  } else {
-    entry.receiver_inputs = all_inputs(call);
-    entry.arguments.assign(count, {{}, entry.receiver_inputs, {}, {}});
-  }
+  if (!constructs || !forwards_to_constructor(call.callee)) return;
+  for (const Expr* given : call.arguments.take_back(callee->getNumParams()))
+    entry.arguments.push_back(argument(given));
 }
-
-std::vector<Id> Summariser::all_inputs(const Invocation& call) const { return origins_.inputs(call.expr); }
 
 }  // namespace twolane::analyzer

@@ -9,20 +9,20 @@ using namespace clang;
 namespace {
 
 // The class that an expression is known to point to or be, from how a variable that never changes was made.
-const CXXRecordDecl* exact_class(const Expr* expr, const Origins& origins, int depth = 0) {
+const CXXRecordDecl* exact_class(const Expr* expr, const Body& body, int depth = 0) {
   if (!expr || depth > 8) return nullptr;
   expr = strip(expr);
   if (const auto* made = dyn_cast<CXXNewExpr>(expr)) return class_of(made->getAllocatedType());
-  if (const auto* unary = dyn_cast<UnaryOperator>(expr)) return exact_class(unary->getSubExpr(), origins, depth + 1);
+  if (const auto* unary = dyn_cast<UnaryOperator>(expr)) return exact_class(unary->getSubExpr(), body, depth + 1);
   const auto is_pointer = [](QualType type) { return simple_name(class_of(type)).ends_with("_ptr"); };
   if (const Invocation call = invocation_of(expr); call.callee) {
     const auto types = type_arguments(call.callee->getTemplateSpecializationArgs());
     if (is_one_of(simple_name(call.callee), "make_unique|make_shared") && !types.empty())
       return class_of(types.front());
-    if (call.object && is_pointer(strip(call.object)->getType())) return exact_class(call.object, origins, depth + 1);
+    if (call.object && is_pointer(strip(call.object)->getType())) return exact_class(call.object, body, depth + 1);
     if (!isa<CXXConstructExpr>(expr)) return nullptr;
     if (!is_pointer(expr->getType())) return class_of(expr->getType());
-    return call.arguments.empty() ? nullptr : exact_class(call.arguments.front(), origins, depth + 1);
+    return call.arguments.empty() ? nullptr : exact_class(call.arguments.front(), body, depth + 1);
   }
   const ValueDecl* decl = named_variable(expr);
   if (!decl) return nullptr;
@@ -30,8 +30,8 @@ const CXXRecordDecl* exact_class(const Expr* expr, const Origins& origins, int d
   if (type->isRecordType() && !is_pointer(type)) return class_of(type);
   const auto* variable = dyn_cast<VarDecl>(decl);
   if (!variable || !variable->isLocalVarDecl()) return nullptr;
-  const bool is_fixed = type->isReferenceType() || type.isConstQualified() || origins.is_never_changed(variable);
-  return is_fixed ? exact_class(variable->getInit(), origins, depth + 1) : nullptr;
+  const bool is_fixed = type->isReferenceType() || type.isConstQualified() || body.is_never_changed(variable);
+  return is_fixed ? exact_class(variable->getInit(), body, depth + 1) : nullptr;
 }
 
 }  // namespace
@@ -58,16 +58,13 @@ void Summariser::visit_project_call(const Invocation& call) {
   const CXXRecordDecl* receiver = dispatch(call, callee);
   Call& entry = add_call(callee, call.expr->getExprLoc());
   if (receiver) make_virtual(entry, receiver);
-  if (call.object) {
-    entry.receiver_inputs = origins_.inputs(call.object);
-    if (callee->getOverloadedOperator() == OO_Call) entry.target = values_.of(call.object);
-  }
+  if (call.object && callee->getOverloadedOperator() == OO_Call) entry.target = values_.of(call.object);
   for (const Expr* given : call.arguments)
     entry.arguments.push_back(argument(given));
   if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(call.expr)) {
     for (unsigned i = 0; i < inherited->getConstructor()->getNumParams(); ++i) {
       const Id slot = parameter_slot(summary_.id, i);
-      entry.arguments.push_back({{{Source::Kind::slot, slot}}, {slot}, {}, {}});
+      entry.arguments.push_back({{{Source::Kind::slot, slot}}, {}});
     }
   }
   describe_helper_call(call, callee, entry);
@@ -80,7 +77,7 @@ const CXXRecordDecl* Summariser::dispatch(const Invocation& call, const Function
   const auto* member = dyn_cast<MemberExpr>(cast<CallExpr>(call.expr)->getCallee()->IgnoreParens());
   if (member && member->hasQualifier()) return nullptr;
   const CXXMethodDecl* exact = method->getDevirtualizedMethod(call.object, false);
-  const CXXRecordDecl* known = exact ? nullptr : exact_class(call.object, origins_);
+  const CXXRecordDecl* known = exact ? nullptr : exact_class(call.object, body_);
   const auto* self = dyn_cast<CXXMethodDecl>(decl_);
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(decl_) && isa<CXXThisExpr>(strip(call.object))) {
     known = self->getParent();

@@ -17,7 +17,6 @@ void Summariser::visit(const Stmt* stmt) {
   } else if (const Invocation call = invocation_of(stmt)) {
     visit_call(call);
     note_out_arguments(call);
-    origins_.note_checks(call);
   } else if (const auto* lambda = dyn_cast<LambdaExpr>(stmt)) {
     visit_lambda(lambda);
   } else if (const auto* reference = dyn_cast<DeclRefExpr>(stmt)) {
@@ -28,7 +27,7 @@ void Summariser::visit(const Stmt* stmt) {
   } else if (const auto* binary = dyn_cast<BinaryOperator>(stmt); binary && binary->getOpcode() == BO_Assign) {
     if (values_.can_hold(binary->getType())) add_flow(values_.slot_of(binary->getLHS()), binary->getRHS());
   } else if (const auto* exit = dyn_cast<ReturnStmt>(stmt); exit && exit->getRetValue()) {
-    visit_return(exit->getRetValue());
+    add_flow(result_slot(summary_.id), exit->getRetValue());
   } else if (const auto* list = dyn_cast<InitListExpr>(stmt)) {
     visit_aggregate(list->getType(), list->inits());
   } else if (const auto* parenthesised = dyn_cast<CXXParenListInitExpr>(stmt)) {
@@ -75,36 +74,6 @@ void Summariser::visit_local(const VarDecl* variable) {
   if (variable->isInvalidDecl()) scope_.extraction.has_errors = true;
   add_flow(catalog_.slot(variable), variable->getInit());
   if (variable->hasLocalStorage()) destroy(variable->getType(), variable->getLocation());
-}
-
-void Summariser::visit_return(const Expr* value) {
-  add_flow(result_slot(summary_.id), value);
-  if (!returns_only_status_) return;
-  const Expr* bare = strip(value);
-  const auto* reference = dyn_cast<DeclRefExpr>(bare);
-  const auto* unary = dyn_cast<UnaryOperator>(bare);
-  const bool is_constant = isa<CXXBoolLiteralExpr, IntegerLiteral>(unary ? strip(unary->getSubExpr()) : bare) ||
-                           (reference && isa<EnumConstantDecl>(reference->getDecl()));
-  Guard guard;
-  if (is_constant) {
-    guard = guards_.leading_to(node_);
-    if (guard.shape == Guard::Shape::unconditional || guard.shape == Guard::Shape::null_check) return;
-  } else {
-    guard.status = guards_.status_of(value);
-  }
-  // `if (rc == OK) return true;` reports on the operation no less than its opposite does.
-  if (const Expr* condition = is_constant ? enclosing_condition() : nullptr)
-    guard.status = guards_.status_of(condition);
-  returns_only_status_ = guard.status.certain || !guard.status.callees.empty();
-  summary_.result.certain = true;
-  if (!guard.status.certain) llvm::append_range(summary_.result.callees, guard.status.callees);
-}
-
-const Expr* Summariser::enclosing_condition() const {
-  for (int at = node_; at != Body::no_parent; at = body_.node(at).parent) {
-    if (const auto* branch = dyn_cast<IfStmt>(body_.node(at).stmt)) return branch->getCond();
-  }
-  return nullptr;
 }
 
 void Summariser::visit_aggregate(QualType type, llvm::ArrayRef<Expr*> initializers) {

@@ -2,24 +2,9 @@
 
 #include <clang/AST/Attr.h>
 
-#include "model/words.hpp"
-
 namespace twolane::analyzer {
 
 using namespace clang;
-
-namespace {
-
-const Decl* owner_of_this(const Decl* decl) {
-  while (const auto* method = dyn_cast<CXXMethodDecl>(decl)) {
-    const DeclContext* outer = method->getParent()->getDeclContext();
-    if (!method->getParent()->isLambda() || !isa<FunctionDecl>(outer)) break;
-    decl = cast<FunctionDecl>(outer);
-  }
-  return decl;
-}
-
-}  // namespace
 
 Summariser::Summariser(const Decl* decl, UnitScope& scope)
     : decl_(decl),
@@ -28,8 +13,9 @@ Summariser::Summariser(const Decl* decl, UnitScope& scope)
       catalog_(scope.catalog),
       values_(scope.values),
       body_(decl),
-      origins_(catalog_, body_, receiver_slot(catalog_.id(owner_of_this(decl)))),
-      guards_(catalog_, body_, origins_) {}
+      flow_(decl, body_, catalog_, scope.symbols),
+      wording_(catalog_),
+      guards_(catalog_, body_) {}
 
 Function Summariser::run() {
   describe_declaration();
@@ -37,7 +23,7 @@ Function Summariser::run() {
   describe_exception_pointers();
   for (node_ = 0; node_ < body_.size(); ++node_) {
     visit(body_.node(node_).stmt);
-    origins_.advance(body_.node(node_).stmt);
+    wording_.advance(body_.node(node_).stmt);
   }
   node_ = Body::no_parent;
   describe_initializers();
@@ -46,7 +32,7 @@ Function Summariser::run() {
   llvm::append_range(summary_.references, values_.take_named());
   llvm::sort(summary_.references);
   summary_.references.erase(llvm::unique(summary_.references), summary_.references.end());
-  if (!returns_only_status_) summary_.result = {};
+  flow_.move_to(summary_);
   summary_.is_throw_helper = function_ && is_throw_helper();
   return std::move(summary_);
 }
@@ -66,6 +52,7 @@ void Summariser::describe_declaration() {
   if (is_lambda) summary_.role = Function::Role::lambda;
   summary_.is_inline = function_->isInlined() || function_->isTemplateInstantiation() || function_->isWeak() ||
                        !function_->isExternallyVisible();
+  summary_.is_constructor = isa<CXXConstructorDecl>(function_);
   summary_.never_returns = function_->isNoReturn();
   // What the body of a coroutine throws goes to its promise, whatever its declaration says.
   summary_.is_noexcept = is_nothrow(function_) && !isa_and_nonnull<CoroutineBodyStmt>(function_->getBody());
@@ -76,7 +63,6 @@ void Summariser::describe_declaration() {
     summary_.takes_callables |= values_.can_hold(parameter->getType());
   }
   describe_inherited(function_);
-  returns_only_status_ = function_->getReturnType()->isIntegralOrEnumerationType();
 }
 
 void Summariser::describe_inherited(const FunctionDecl* function) {
@@ -92,10 +78,8 @@ void Summariser::describe_inherited(const FunctionDecl* function) {
 }
 
 void Summariser::describe_try_blocks() {
-  for (const Body::Block& block : body_.blocks()) {
-    const Stmt* attempt = cast<CXXTryStmt>(body_.node(block.node).stmt)->getTryBlock();
-    summary_.blocks.push_back({block.parent, only_parses(attempt)});
-  }
+  for (const Body::Block& block : body_.blocks())
+    summary_.blocks.push_back({block.parent});
   for (const Body::Clause& clause : body_.clauses()) {
     const Location location = catalog_.location(clause.stmt->getCatchLoc());
     const Id type = clause.stmt->getExceptionDecl() ? catalog_.describe(clause.stmt->getCaughtType()) : 0;
@@ -107,25 +91,6 @@ void Summariser::describe_try_blocks() {
       add_rethrow(location, {0, static_cast<std::uint32_t>(summary_.clauses.size())});
     }
   }
-}
-
-bool Summariser::only_parses(const Stmt* block) {
-  bool parses = false;
-  bool does_more = false;
-  scan(block, [&](const Stmt* stmt) {
-    const Invocation call = invocation_of(stmt);
-    if (call.callee && !call.callee->isTrivial() && !is_nothrow(call.callee)) {
-      const bool is_parser =
-          !catalog_.is_project(call.callee) &&
-          is_one_of(simple_name(call.callee), "at|value|stoi|stol|stoll|stoul|stoull|stof|stod|parse|lexical_cast");
-      parses |= is_parser;
-      does_more = !is_parser && catalog_.home(call.callee) != Type::Home::standard &&
-                  !llvm::StringRef(catalog_.display_name(call.callee)).starts_with("nlohmann::");
-    }
-    does_more = does_more || isa<CXXThrowExpr>(stmt) || (call && !call.callee);
-    return !does_more;
-  });
-  return parses && !does_more;
 }
 
 // Comes before the statements, since an expression's value is asked for before its parts are visited.

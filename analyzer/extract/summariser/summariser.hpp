@@ -1,9 +1,11 @@
 #pragma once
 
+#include "extract/data_flow/data_flow.hpp"
 #include "extract/extract.hpp"
 #include "extract/guards.hpp"
 #include "extract/library.hpp"
 #include "extract/runtime_api.hpp"
+#include "extract/wording.hpp"
 
 namespace twolane::analyzer {
 
@@ -12,12 +14,14 @@ struct UnitScope {
   UnitScope(clang::ASTContext& context, const SourceTree& tree, Extraction& result)
       : extraction(result),
         catalog(context, tree, result.unit),
+        symbols(catalog, result.unit),
         values(catalog),
         library(catalog, values),
         api(catalog, values) {}
 
   Extraction& extraction;
   Catalog catalog;
+  Symbols symbols;
   Values values;
   Library library;
   RuntimeApi api;
@@ -38,7 +42,6 @@ class Summariser {
   void describe_declaration();
   void describe_inherited(const clang::FunctionDecl* function);
   void describe_try_blocks();
-  bool only_parses(const clang::Stmt* block);
   void describe_exception_pointers();
   void describe_initializers();
   void describe_member_destruction();
@@ -48,8 +51,6 @@ class Summariser {
   void visit_lambda(const clang::LambdaExpr* lambda);
   void visit_reference(const clang::DeclRefExpr* reference);
   void visit_local(const clang::VarDecl* variable);
-  void visit_return(const clang::Expr* value);
-  const clang::Expr* enclosing_condition() const;
   void visit_aggregate(clang::QualType type, llvm::ArrayRef<clang::Expr*> initializers);
 
   // project_calls.cpp
@@ -61,12 +62,11 @@ class Summariser {
   void visit_foreign_call(const Invocation& call);
   void visit_runtime_call(const Invocation& call);
   void add_stored_exception(const Invocation& call, const clang::Expr* holder);
-  void visit_lookup(const Invocation& call);
+  void note_library_call(const Invocation& call);
   void visit_library_call(const Invocation& call);
   void visit_third_party_call(const Invocation& call, const Value& callables);
   void add_handed_over(const Invocation& call, Value callables);
   void add_reached_call(const Invocation& call, const clang::FunctionDecl* callee, const Value& callables);
-  std::vector<Id> all_inputs(const Invocation& call) const;
 
   // stores.cpp
   void add_flow(Id slot, Value value);
@@ -88,6 +88,7 @@ class Summariser {
 
   // entries.cpp
   Place place() const;
+  Point point() const;
   Argument argument(const clang::Expr* expr);
   Call& add_call(const clang::FunctionDecl* callee, clang::SourceLocation at);
   void make_virtual(Call& call, const clang::CXXRecordDecl* receiver);
@@ -108,11 +109,11 @@ class Summariser {
   Catalog& catalog_;
   Values& values_;
   const Body body_;
-  Origins origins_;
+  DataFlow flow_;
+  Wording wording_;
   const Guards guards_;
   Function summary_;
   int node_ = Body::no_parent;
-  bool returns_only_status_ = false;
   bool always_throws_its_text_ = false;
   llvm::DenseMap<const clang::Expr*, std::uint32_t> captured_throws_;
 };

@@ -118,7 +118,7 @@ bool Summariser::is_throw_helper() const {
 
 void Summariser::note_throw_of(const Expr* what) {
   always_throws_its_text_ |= function_ && takes_reason(function_) && place().clause == 0 &&
-                             !origins_.inputs(what).empty() &&
+                             wording_.names_parameter(what) &&
                              guards_.leading_to(node_).shape == Guard::Shape::unconditional;
 }
 
@@ -129,13 +129,7 @@ void Summariser::describe_helper_call(const Invocation& call, const FunctionDecl
   if (callee->isNoReturn()) note_throw_of(call.expr);
   for (unsigned i = 0; i < call.arguments.size(); ++i) {
     if (!is_condition(callee, i)) continue;
-    const bool throws_when_true = Words(simple_name(callee)).has_any("if|when");
-    entry.arguments[i].condition.push_back(guards_.when(call.arguments[i], throws_when_true));
-    // Which way round the helper reads it is only a guess from its name.
-    Guard& condition = entry.arguments[i].condition.back();
-    if (!is_named_to_check(callee) && !throws_when_true) condition.status = guards_.status_of(call.arguments[i]);
-    const auto* unary = dyn_cast<UnaryOperator>(strip(call.arguments[i]));
-    if (unary && unary->getOpcode() == UO_AddrOf) condition.shape = Guard::Shape::null_check;
+    entry.arguments[i].condition.push_back(guards_.when(call.arguments[i]));
     may_be_helper = true;
   }
   if (may_be_helper) {

@@ -9,20 +9,20 @@ namespace {
 void check_wrapped_throws(const CheckScope& scope, std::deque<Escape> wrappers) {
   const HandledProgram& program = scope.program;
   Judge& judge = scope.judge;
-  Search search(program.escapes());
+  Search search(program.escapes(), program.provenance());
   for (std::size_t next = 0; next < wrappers.size(); ++next) {
     const Escape& wrapper = wrappers[next];
-    const Site outer = site_of(*wrapper.hit.raise);
+    const Site outer = site_of(wrapper.hit);
     const Escapes::NodeId caught = outer.instance->caught(outer.place.clause);
     for (const Id type : program.escapes().node(caught).types) {
-      if (type == unseen_domain_error || type == unseen_exception || judge.nature(type) != Nature::unclassified ||
+      if (type == unseen_domain_error || type == unseen_exception || !is_judged(judge.nature(type)) ||
           policy_names(wrapper.handler, program.program().type(type))) {
         continue;
       }
-      for (const Search::Hit& hit : search.run(caught, type)) {
+      for (const Search::Hit& hit : search.run(caught, type, context_of(outer))) {
         const Escape escape{wrapper.handler, wrapper.entry, search, hit, &wrapper};
-        const Site site = site_of(*hit.raise);
-        if (!check_lane_switch(scope, escape, site) && judge.looks_like_business(site)) {
+        const Site site = site_of(hit);
+        if (scope.findings.decides(*site.instance->function) && !check_lane_switch(scope, escape, site)) {
           check_non_domain_throw(scope, escape, site);
         }
         if (judge.only_wraps(site)) wrappers.push_back(escape);
@@ -37,8 +37,8 @@ void run_checks(const CheckScope& scope) {
   const HandledProgram& program = scope.program;
   Judge& judge = scope.judge;
   // A throw that one subscription's policy excuses must still be judged for the others.
-  Search excused(program.escapes());
-  Search unexcused(program.escapes());
+  Search excused(program.escapes(), program.provenance());
+  Search unexcused(program.escapes(), program.provenance());
   std::deque<Escape> wrappers;
   for (const Handler& handler : program.handlers()) {
     if (handler.subscription) {
@@ -47,14 +47,16 @@ void run_checks(const CheckScope& scope) {
     }
     for (const Escapes::Instance* entry : handler.outermost()) {
       if (entry->function->is_noexcept) continue;
-      for (const Id type : program.escapes().node(entry->body).types) {
+      for (const Id type : program.escapes().types_leaving(*entry)) {
         if (type == unseen_domain_error || type == unseen_exception) continue;
         const bool is_excused = policy_names(handler, program.program().type(type));
         Search& search = is_excused ? excused : unexcused;
-        for (const Search::Hit& hit : search.run(entry->body, type)) {
+        for (const Search::Hit& hit : search.run(entry->body, type, &program.provenance().entry(*entry))) {
           const Escape escape{handler, *entry, search, hit};
-          const Site site = site_of(*hit.raise);
-          if (!check_lane_switch(scope, escape, site) && !is_excused) check_non_domain_throw(scope, escape, site);
+          const Site site = site_of(hit);
+          if (scope.findings.decides(*site.instance->function) && !check_lane_switch(scope, escape, site) &&
+              !is_excused)
+            check_non_domain_throw(scope, escape, site);
           if (!is_excused && judge.only_wraps(site)) wrappers.push_back(escape);
         }
       }

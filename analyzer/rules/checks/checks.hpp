@@ -20,6 +20,9 @@ void run_checks(const CheckScope& scope);
 // Returns whether the throw switches lanes, in which case no other check judges it.
 bool check_lane_switch(const CheckScope& scope, const Escape& escape, const Site& site);
 void check_non_domain_throw(const CheckScope& scope, const Escape& escape, const Site& site);
+// Notes where the value that decides a throw left the message.
+void note_evidence(const HandledProgram& program, const Verdict& verdict,
+                   llvm::function_ref<void(const Location&, std::string)> note);
 void check_missing_on_error(const CheckScope& scope, const Handler& handler);
 void check_unheard_rejection(const CheckScope& scope, const Handler& handler);
 void check_swallowed_failures(const CheckScope& scope);

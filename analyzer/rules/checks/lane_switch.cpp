@@ -24,7 +24,9 @@ bool lets_out(const Escapes& escapes, const Site& site, std::uint32_t clause, bo
 bool passes_failures_on(const Escapes& escapes, const Site& site, Judge& judge) {
   for (std::uint32_t clause = 1; clause <= site.place.clause; ++clause) {
     const CatchClause& candidate = site.instance->function->clauses[clause - 1];
-    const bool takes_outages = clause == site.place.clause || judge.nature(candidate.type) == Nature::infrastructure;
+    const Nature caught = judge.nature(candidate.type);
+    const bool takes_outages =
+        clause == site.place.clause || caught == Nature::infrastructure || caught == Nature::foreign;
     if (candidate.block == site.clause()->block && takes_outages && lets_out(escapes, site, clause, false, judge)) {
       return true;
     }
@@ -37,15 +39,14 @@ bool passes_failures_on(const Escapes& escapes, const Site& site, Judge& judge) 
 bool check_lane_switch(const CheckScope& scope, const Escape& escape, const Site& site) {
   Judge& judge = scope.judge;
   const CatchClause* clause = site.clause();
-  if (!scope.options.is_on(Check::lane_switch) || !clause || site.origin->is_lookup) return false;
+  if (!scope.options.is_on(Check::lane_switch) || !clause || site.origin->is_library) return false;
   const Id thrown = site.origin->type;
   const Escapes& escapes = scope.program.escapes();
   const Escapes::NodeId caught = site.instance->caught(site.place.clause);
   const auto is_domain = [&](Id type) { return judge.nature(type) == Nature::domain; };
 
   if (is_domain(thrown)) {
-    if (!is_catch_all(*clause) || site.instance->function->blocks[clause->block - 1].only_parses ||
-        passes_failures_on(escapes, site, judge)) {
+    if (!is_catch_all(*clause) || judge.only_parses(site) || passes_failures_on(escapes, site, judge)) {
       return false;
     }
     if (Finding* finding = scope.findings.open(Check::lane_switch, site, judge)) {
@@ -58,7 +59,7 @@ bool check_lane_switch(const CheckScope& scope, const Escape& escape, const Site
   }
 
   // A rollback that fails while a refusal is handled is an outage of its own.
-  if (scope.program.bindings().is_status(site.guard->status, site.instance->environment)) return false;
+  if (judge.is_about_status(site)) return false;
   const auto& arriving = escapes.node(caught).types;
   const auto* seen = std::ranges::find_if(arriving, is_domain);
   if (!is_domain(clause->type) && (seen == arriving.end() || lets_out(escapes, site, site.place.clause, true, judge))) {

@@ -9,8 +9,12 @@ void check_missing_on_error(const CheckScope& scope, const Handler& handler) {
   using Mapping = Subscription::Mapping;
   if (!scope.options.is_on(Check::missing_on_error)) return;
   if (handler.mapping != Mapping::missing && handler.mapping != Mapping::never_rejects) return;
+  if (!scope.findings.decides(*handler.owner)) return;
   const Subscription& subscription = *handler.subscription;
 
+  // Middleware is given the handler by the runtime, so its own calls do not lead there.
+  for (const Escapes::Instance* entry : handler.entries)
+    program.program().slice().ask({Dependency::Kind::below, entry->function->id});
   const Escapes::Instance* culprit = nullptr;
   Id type = 0;
   for (const Escapes::Instance* entry : handler.outermost()) {

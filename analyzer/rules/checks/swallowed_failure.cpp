@@ -67,7 +67,8 @@ bool swallows(const CheckScope& scope, const Handler& handler, const Instance& i
 
 // Null unless the clause swallows what it catches, and has no finding yet.
 Finding* open(const CheckScope& scope, const Handler& handler, const Reach::Visit& visit, std::uint32_t clause) {
-  if (!swallows(scope, handler, *visit.instance, clause)) return nullptr;
+  if (!scope.findings.decides(*visit.instance->function) || !swallows(scope, handler, *visit.instance, clause))
+    return nullptr;
   const Function& function = *visit.instance->function;
   const CatchClause& written = function.clauses[clause - 1];
   Finding* finding = scope.findings.open(Check::swallowed_failure, written.location, function, 0);
@@ -78,6 +79,7 @@ Finding* open(const CheckScope& scope, const Handler& handler, const Reach::Visi
 }
 
 void check_refusals(const CheckScope& scope, const Handler& handler, const Reach::Visit& visit) {
+  if (!scope.findings.decides(*visit.instance->function)) return;
   const Escapes& escapes = scope.program.escapes();
   for (std::uint32_t clause = 1; clause <= visit.instance->function->clauses.size(); ++clause) {
     const Escapes::NodeId caught = visit.instance->caught(clause);

@@ -8,6 +8,8 @@ void check_unheard_rejection(const CheckScope& scope, const Handler& handler) {
       scope.program.program().workspace().extent().is_partial)
     return;
   if (handler.mapping != Subscription::Mapping::mapper) return;
+  if (!scope.findings.decides(*handler.owner)) return;
+  scope.program.program().slice().ask({Dependency::Kind::listeners});
   for (const Message& event : handler.subscription->rejections) {
     const NameList& elsewhere = scope.options.heard_elsewhere;
     if (!scope.listeners.of(event).empty() || elsewhere.matches(event.name) || elsewhere.matches(event.topic)) continue;

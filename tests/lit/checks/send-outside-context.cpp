@@ -1,6 +1,7 @@
 // RUN: %tidy %s -- %flags | %expect %s
 // RUN: rm -rf %t && %database %t/build %s
 // RUN: %exits 1 %twolane_check -p %t/build --config={} | %expect %s
+// RUN: %compare_slices %t/build
 
 #include <thread>
 

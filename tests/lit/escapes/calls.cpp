@@ -28,21 +28,24 @@ int in_argument(int n) {
   return n;
 }
 int between(int n) { return std::max(in_argument(n), 1); }
-int limit;
+// For code that is given no input: a plain refusal on a value of which nothing is known.
+int stock() noexcept;
+#define STOCK_RULE(n) \
+  if ((n) < 0) throw std::runtime_error("sold out")
 int in_default_argument() {
-  RULE(limit);
+  STOCK_RULE(stock());
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
   return 0;
 }
 int in_unused_default() {
-  RULE(limit);
+  STOCK_RULE(stock());
   return 0;
 }
 void with_defaults(int = in_unused_default(), int = in_default_argument()) {}
 HANDLER void arguments(int n) { with_defaults(between(n)); }
 
 int in_member_initialiser() {
-  RULE(limit);
+  STOCK_RULE(stock());
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
   return 0;
 }
@@ -54,7 +57,7 @@ struct Base {
 };
 struct Part {
   Part() {
-    RULE(limit);
+    STOCK_RULE(stock());
     // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
   }
 };
@@ -65,14 +68,14 @@ struct Whole : Base {
 };
 struct Commit {
   ~Commit() noexcept(false) {
-    RULE(limit);
+    STOCK_RULE(stock());
     // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
   }
 };
 struct Session {
   Commit commit;
 };
-void cleanup() { RULE(limit); }
+void cleanup() { STOCK_RULE(stock()); }
 struct Guard {
   ~Guard() { cleanup(); }
 };
@@ -87,7 +90,7 @@ struct Unique {
     RULE(n);
     // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
   }
-  explicit Unique(const char*) { RULE(limit); }
+  explicit Unique(const char*) { STOCK_RULE(stock()); }
 };
 struct Shared {
   explicit Shared(int n) {

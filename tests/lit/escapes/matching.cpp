@@ -22,7 +22,7 @@ T make() {
   return {};
 }
 
-#define TRY(Thrown, Clause)       \
+#define TRY(line, Thrown, Clause) \
   try {                           \
     if (line == __LINE__) throw make<Thrown>(); \
   } catch (Clause) {              \
@@ -32,52 +32,52 @@ using Function = void (*)();
 using NoexceptFunction = void (*)() noexcept;
 
 [[clang::annotate("twolane::handler")]] void attempt(int line) {
-  TRY(Left, const Base&)
-  TRY(Both, const Left&)
-  TRY(Both, const Base&)
+  TRY(line, Left, const Base&)
+  TRY(line, Both, const Left&)
+  TRY(line, Both, const Base&)
   // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(Hidden, const Base&)
+  TRY(line, Hidden, const Base&)
   // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(HalfHidden, const Base&)
+  TRY(line, HalfHidden, const Base&)
   // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(Diamond, const Base&)
-  TRY(SharedAndOwn, const Base&)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-
-  TRY(Left*, const volatile Base*)
-  TRY(Both*, Base*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(const Left*, Base*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(volatile int*, const int*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(Left*, void*)
-  TRY(const Left*, void*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(const char*, const void*)
-
-  TRY(char**, const char* const*)
-  TRY(char**, const char**)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(char***, char* const* const*)
-  TRY(char***, const char** const*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(Left**, Base* const*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(char**, void*)
-
-  TRY(NoexceptFunction, Function)
-  TRY(Function, NoexceptFunction)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(Function, void*)
-  // CHECK: :[[@LINE-1]]:{{.*}} warning:
-  TRY(int* Base::*, const int* const Base::*)
-  TRY(int* Base::*, int* Left::*)
+  TRY(line, Diamond, const Base&)
+  TRY(line, SharedAndOwn, const Base&)
   // CHECK: :[[@LINE-1]]:{{.*}} warning:
 
-  TRY(decltype(nullptr), Base*)
-  TRY(decltype(nullptr), int* Base::*)
-  TRY(decltype(nullptr), long)
+  TRY(line, Left*, const volatile Base*)
+  TRY(line, Both*, Base*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, const Left*, Base*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, volatile int*, const int*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, Left*, void*)
+  TRY(line, const Left*, void*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, const char*, const void*)
+
+  TRY(line, char**, const char* const*)
+  TRY(line, char**, const char**)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, char***, char* const* const*)
+  TRY(line, char***, const char** const*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, Left**, Base* const*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, char**, void*)
+
+  TRY(line, NoexceptFunction, Function)
+  TRY(line, Function, NoexceptFunction)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, Function, void*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+  TRY(line, int* Base::*, const int* const Base::*)
+  TRY(line, int* Base::*, int* Left::*)
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+
+  TRY(line, decltype(nullptr), Base*)
+  TRY(line, decltype(nullptr), int* Base::*)
+  TRY(line, decltype(nullptr), long)
   // CHECK: :[[@LINE-1]]:{{.*}} warning:
 }
 

@@ -3,6 +3,7 @@
 // RUN: rm -rf %t && %database %t/build %s
 // RUN: %exits 1 %twolane_check -p %t/build --config={} | %expect %s
 // RUN: %twolane_check -p %t/build --config={} --lanes | FileCheck %s --check-prefix=LANES
+// RUN: %compare_slices %t/build
 
 #include <any>
 #include <vendor.hpp>

@@ -1,5 +1,7 @@
 // Exceptions and callables that are stored on their way to a handler.
 // RUN: %tidy_strictly %s -- %flags | %expect %s
+// RUN: rm -rf %t && %database %t/build %s && %twolane_check -p %t/build --index-only
+// RUN: %compare_slices %t/build
 
 #include <boost/bind/bind.hpp>
 #include <boost/function.hpp>

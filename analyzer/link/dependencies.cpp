@@ -1,20 +1,35 @@
-#include "link/needs.hpp"
+#include "link/dependencies.hpp"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include "link/kept_exceptions.hpp"
 
 namespace twolane::analyzer {
 namespace {
 
-using enum Need::Kind;
+using enum Dependency::Kind;
 
 // What an indirect call passes may arrive in any function.
 Id any_argument_slot() { return id_of("(any argument)"); }
 
 }  // namespace
 
-Id origin_of(const Source& source) {
-  if (source.kind == Source::Kind::policy_rule) return 0;
-  return source.kind == Source::Kind::result ? result_slot(source.id) : source.id;
+void for_each_place(const Function& function, llvm::function_ref<void(const Location&)> visit) {
+  const auto visit_all = [&](const auto& entries) {
+    for (const auto& entry : entries)
+      visit(entry.location);
+  };
+  visit_all(function.library_calls);
+  visit_all(function.clauses);
+  visit_all(function.sends);
+  visit_all(function.subscriptions);
+  for (const Throw& site : function.throws) {
+    visit(site.location);
+    llvm::for_each(site.circumstances.macros, visit);
+  }
+  for (const Call& call : function.calls) {
+    if (!call.circumstances.empty()) visit(call.location);
+  }
 }
 
 bool rethrows_for_caller(const Function& function) {
@@ -26,7 +41,7 @@ bool rethrows_for_caller(const Function& function) {
   });
 }
 
-Needs::Needs(const Workspace& workspace) : workspace_(workspace), edges_(1) {
+Dependencies::Dependencies(const Workspace& workspace) : workspace_(workspace), edges_(1) {
   llvm::DenseSet<const void*> shared;
   for (const Member& member : workspace.members()) {
     for (const auto& type : member.unit->types) {
@@ -44,7 +59,7 @@ Needs::Needs(const Workspace& workspace) : workspace_(workspace), edges_(1) {
   lasting_edges_ = edges_.size();
 }
 
-void Needs::set_newcomer(const Unit& unit) {
+void Dependencies::set_newcomer(const Unit& unit) {
   for (; edges_.size() > lasting_edges_; edges_.pop_back()) {
     if (const Edge& last = edges_.back(); last.previous == 0) {
       latest_.erase(last.key);
@@ -61,19 +76,19 @@ void Needs::set_newcomer(const Unit& unit) {
   }
 }
 
-void Needs::for_each(Need need, llvm::function_ref<void(Need)> visit) const {
-  for (std::uint32_t at = latest_.lookup(need.key()); at != 0; at = edges_[at].previous)
+void Dependencies::for_each(Dependency dependency, llvm::function_ref<void(Dependency)> visit) const {
+  for (std::uint32_t at = latest_.lookup(dependency.key()); at != 0; at = edges_[at].previous)
     visit(edges_[at].to);
 }
 
-void Needs::add(Need from, Need to) {
+void Dependencies::add(Dependency from, Dependency to) {
   std::uint32_t& latest = latest_[from.key()];
   if (latest != 0 && edges_[latest].to.key() == to.key()) return;
   edges_.push_back({from.key(), to, latest});
   latest = static_cast<std::uint32_t>(edges_.size() - 1);
 }
 
-void Needs::add(const Type& type) {
+void Dependencies::add(const Type& type) {
   for (const Override& entry : type.overrides) {
     add({itself, entry.method}, {above, type.id});
     if (entry.method == entry.final_overrider) continue;
@@ -93,14 +108,14 @@ void Needs::add(const Type& type) {
     add({above, type.id}, {interface, base});
 }
 
-void Needs::add_override(Id method, const Function& overrider) {
+void Dependencies::add_override(Id method, const Function& overrider) {
   if (!overrider.flows.empty()) add_flow(result_slot(overrider.id), result_slot(method));
   for (std::size_t i = 0; overrider.takes_callables && i < overrider.parameter_types.size(); ++i)
     add_flow(parameter_slot(method, i), parameter_slot(overrider.id, i));
 }
 
-void Needs::add(const Function& function) {
-  const Need ways_here{above, function.id};
+void Dependencies::add(const Function& function) {
+  const Dependency ways_here{above, function.id};
   add_calls(function);
   add_findings(function);
   for (const Id reference : function.references)
@@ -111,14 +126,25 @@ void Needs::add(const Function& function) {
     add_value(flow.value, flow.slot, function.id);
   for (std::size_t i = 0; function.takes_callables && i < function.parameter_types.size(); ++i)
     add_flow(any_argument_slot(), parameter_slot(function.id, i));
-  for (const Subscription& subscription : function.subscriptions)
+  for (const Subscription& subscription : function.subscriptions) {
     add_value(subscription.handler, 0, function.id);
+    add(ways_here, {itself, bus_policy_slot()});
+    for (const Value* value : {&subscription.handler, &subscription.mapper, &subscription.policy}) {
+      for (const Source& source : *value)
+        add(ways_here, {itself, origin_of(source)});
+    }
+  }
+  for (const Middleware& layer : function.middleware) {
+    add({middleware}, ways_here);
+    for (const Source& source : layer.callable)
+      add({middleware}, {below, origin_of(source)});
+  }
   for (const Registration& registration : function.registrations)
     add_value(registration.callables, 0, function.id);
   if (!function.subscriptions.empty() || !function.awaited.empty()) add({listeners}, ways_here);
 
   // It carries exceptions out of catch clauses that it is not above.
-  if (rethrows_for_caller(function)) add({always}, ways_here);
+  if (rethrows_for_caller(function) || takes_callers_exception(function)) add({always}, ways_here);
   const auto definitions = workspace_.definitions(function.id);
   const auto is_elsewhere = [&](const Definition& other) {
     return other.function->location.file != function.location.file;
@@ -128,7 +154,7 @@ void Needs::add(const Function& function) {
   }
 }
 
-void Needs::add_calls(const Function& function) {
+void Dependencies::add_calls(const Function& function) {
   for (const Call& call : function.calls) {
     if (call.callee != 0) add({above, call.callee}, {above, function.id});
     if (call.kind == Call::Kind::virtual_call) add({interface, call.receiver_class}, {above, function.id});
@@ -141,19 +167,12 @@ void Needs::add_calls(const Function& function) {
   }
 }
 
-void Needs::add_findings(const Function& function) {
-  const auto may_be_at = [&](const Location& location) { add({file, location.file}, {suspect, function.id}); };
-  for (const Throw& site : function.throws)
-    may_be_at(site.location);
-  for (const Subscription& subscription : function.subscriptions)
-    may_be_at(subscription.location);
-  for (const Call& call : function.calls) {
-    if (!call.circumstances.empty()) may_be_at(call.location);
-  }
+void Dependencies::add_findings(const Function& function) {
+  for_each_place(function, [&](const Location& location) { add({file, location.file}, {findings, function.id}); });
 }
 
 // `function` puts the value into `slot`, or uses it up if that is 0.
-void Needs::add_value(const Value& value, Id slot, Id function) {
+void Dependencies::add_value(const Value& value, Id slot, Id function) {
   if (slot != 0) add({itself, slot}, {above, function});
   for (const Source& source : value) {
     const Id origin = origin_of(source);
@@ -166,7 +185,7 @@ void Needs::add_value(const Value& value, Id slot, Id function) {
   }
 }
 
-void Needs::add_flow(Id from, Id to) {
+void Dependencies::add_flow(Id from, Id to) {
   add({above, from}, {above, to});
   add({itself, to}, {itself, from});
   add({below, to}, {below, from});

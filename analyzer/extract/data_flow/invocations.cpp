@@ -1,0 +1,177 @@
+// Calls and constructions: their results, and what they may change.
+#include "extract/data_flow/data_flow.hpp"
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+
+using namespace clang;
+
+namespace {
+
+// Methods of a library that are not const only so that what they return can be changed.
+bool is_accessor(const FunctionDecl* method) {
+  const OverloadedOperatorKind symbol = method->getOverloadedOperator();
+  return symbol == OO_Subscript || symbol == OO_Star || symbol == OO_Arrow || isa<CXXConversionDecl>(method) ||
+         is_one_of(simple_name(method),
+                   "begin|end|rbegin|rend|find|at|front|back|top|data|value|lower_bound|upper_bound|equal_range|lock|"
+                   "unlock|reserve|items");
+}
+
+bool is_copy_assignment(const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  return method && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
+}
+
+std::size_t written_arguments(const Invocation& call) {
+  return static_cast<std::size_t>(
+      llvm::count_if(call.arguments, [](const Expr* one) { return !isa<CXXDefaultArgExpr>(one); }));
+}
+
+// Whether it is called for the sake of what it refuses, or at least for no result.
+bool may_be_check(const FunctionDecl* function) {
+  return !is_nothrow(function) && (function->getReturnType()->isVoidType() ||
+                                   Words(simple_name(function)).has_any("check*|valid*|require*|ensure*|verify|throw"));
+}
+
+}  // namespace
+
+TermId DataFlow::invoke(const Invocation& call) {
+  const FunctionDecl* callee = call.callee;
+  const bool is_assignment = callee && callee->getOverloadedOperator() == OO_Equal && call.object;
+  llvm::SmallVector<TermId> operands{0};
+  if (!is_assignment) operands.front() = value(callee ? call.object : cast<CallExpr>(call.expr)->getCallee());
+  for (const Expr* argument : call.arguments)
+    operands.push_back(value(argument));
+  if (is_assignment) operands.front() = value(call.object);
+  if (isa<CXXInheritedCtorInitExpr>(call.expr)) {
+    for (const auto& parameter : llvm::drop_begin(parameters_))
+      operands.push_back(parameter.second);
+  }
+  const bool is_library = callee && !catalog_.is_project(callee);
+  const Term described{.kind = is_library ? Term::Kind::library : Term::Kind::call,
+                       .id = callee ? symbols_.of(callee) : 0};
+  const TermId term = table_.add(located(described, call.expr->getExprLoc()), operands);
+  points_[call.expr] = {term, path_};
+  if (const std::optional<TermId> result = callee ? as_builtin(call, operands) : std::nullopt) return *result;
+  calls_.push_back(term);
+  if (is_library && catalog_.home(callee) != Home::standard) third_party_calls_.push_back(term);
+  write_outputs(call, term, operands);
+  if (callee && callee->isNoReturn()) {
+    has_ended_ = true;
+  } else if (callee && !is_library && may_be_check(callee)) {
+    path_ = table_.step(Term::Kind::called, {path_, term});
+  }
+  return term;
+}
+
+// Copies, comparisons and the operators of smart pointers mean for a class what they mean for a number or a pointer.
+std::optional<TermId> DataFlow::as_builtin(const Invocation& call, llvm::ArrayRef<TermId> operands) {
+  const FunctionDecl* callee = call.callee;
+  const bool is_library = !catalog_.is_project(callee);
+  const bool is_standard = catalog_.home(callee) == Home::standard;
+  const OverloadedOperatorKind symbol = callee->getOverloadedOperator();
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(callee)) {
+    if (constructor->isCopyOrMoveConstructor() && operands.size() > 1) return operands[1];
+    if (constructor->isTrivial()) return 0;
+    const llvm::StringRef type = simple_name(constructor->getParent());
+    const bool only_holds = is_standard && (type.ends_with("_ptr") || type.ends_with("iterator") ||
+                                            is_one_of(type, "basic_string|basic_string_view|optional|function|span"));
+    if (!only_holds || written_arguments(call) > 1) return std::nullopt;
+    return written_arguments(call) == 0 || operands.size() < 2 ? 0 : operands[1];
+  }
+  if (symbol == OO_Equal && call.object && operands.size() == 2 && (is_library || is_copy_assignment(callee))) {
+    assign(call.object, conditional(operands[1], call.object), Write::replaces);
+    return operands[1];
+  }
+  if (const auto* infix = dyn_cast<CXXOperatorCallExpr>(call.expr);
+      infix && infix->isComparisonOp() && symbol != OO_Spaceship && infix->getNumArgs() == 2) {
+    return compare(BinaryOperator::getOverloadedOpcode(symbol), infix->getArg(0), infix->getArg(1));
+  }
+  if (!is_library || !call.object || !call.arguments.empty()) return std::nullopt;
+  const QualType object = strip(call.object)->getType();
+  const llvm::StringRef type = simple_name(class_of(object));
+  const llvm::StringRef name = simple_name(callee);
+  const bool is_pointer = !object->isPointerType() && Symbols::shape_of(object) == Symbol::Shape::pointer;
+  if (is_pointer || is_one_of(type, "optional|expected|StatusOr")) {
+    const bool asks = callee->getReturnType()->isBooleanType() &&
+                      (isa<CXXConversionDecl>(callee) || name == "has_value" || name == "ok");
+    if (asks) return presence(operands.front(), object);
+    if (symbol == OO_Exclaim) return table_.operation(Operator::negation, {presence(operands.front(), object)});
+    if (is_pointer && (name == "get" || name == "release")) return operands.front();
+  }
+  if (symbol == OO_Star || symbol == OO_Arrow) return table_.operation(Operator::content, {operands.front()});
+  const bool converts = isa<CXXConversionDecl>(callee) && !callee->getReturnType()->isBooleanType();
+  if (is_standard && (converts || name == "c_str")) return operands.front();
+  return std::nullopt;
+}
+
+bool DataFlow::may_change(const Invocation& call, unsigned position) {
+  const FunctionDecl* callee = call.callee;
+  const bool is_library = callee && !catalog_.is_project(callee);
+  if (position == 0) {
+    const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+    if (!call.object || !method || method->isStatic()) return false;
+    return method->getOverloadedOperator() == OO_Call || !(method->isConst() || (is_library && is_accessor(method)));
+  }
+  const Expr* argument = call.arguments[position - 1];
+  if (isa<CXXDefaultArgExpr>(argument)) return false;
+  const bool is_declared = callee && position <= callee->getNumParams();
+  const QualType type = is_declared ? callee->getParamDecl(position - 1)->getType() : argument->getType();
+  if (type->isPointerType()) return !type->getPointeeType().isConstQualified() && !type->isFunctionPointerType();
+  if (!is_library && Symbols::shape_of(type) == Symbol::Shape::pointer) return true;
+  if (!is_declared) return !callee && argument->isLValue() && !type.isConstQualified();
+  if (const auto* reference = type->getAs<LValueReferenceType>()) {
+    // What a library takes by a forwarding reference, it passes on; a call through std::function may change it.
+    const bool is_forwarded =
+        is_library && !reference->isSpelledAsLValue() && callee->getOverloadedOperator() != OO_Call;
+    return !reference->getPointeeType().isConstQualified() && !is_forwarded;
+  }
+  return is_library && position >= 3 && is_one_of(simple_name(callee), "copy|copy_n|copy_if|transform|move") &&
+         !lambda_in(argument);
+}
+
+void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef<TermId> operands) {
+  for (unsigned position = 0; position <= call.arguments.size(); ++position) {
+    const Expr* operand = position == 0 ? call.object : call.arguments[position - 1];
+    const LambdaExpr* lambda = lambda_in(operand);
+    if (!lambda && !may_change(call, position)) continue;
+    const Expr* bare = strip(operand);
+    if (const auto* address = dyn_cast<UnaryOperator>(bare); address && address->getOpcode() == UO_AddrOf) {
+      bare = strip(address->getSubExpr());
+    }
+    const auto* name = dyn_cast<DeclRefExpr>(bare);
+    const auto* access = dyn_cast<MemberExpr>(bare);
+    const ValueDecl* variable = name ? name->getDecl() : access ? access->getMemberDecl() : nullptr;
+    // Another operand may be a part of the same object, and have been written already.
+    const TermId before = variable ? current(bare) : operands[position];
+    TermId after = table_.add({.kind = Term::Kind::output,
+                               .position = static_cast<std::uint16_t>(position),
+                               .id = variable ? symbols_.of(variable) : 0},
+                              {term, before});
+    if (lambda) {
+      write_captures(lambda, after);
+      continue;
+    }
+    // `problems.push_back("no id")` records that its branch was taken.
+    const bool collects = position == 0 && catalog_.home(call.callee) == Home::standard &&
+                          (Words(simple_name(call.callee)).has_any("push|emplace|insert|append") ||
+                           call.callee->getOverloadedOperator() == OO_PlusEqual);
+    if (collects) after = conditional(after, bare);
+    assign(bare, after, Write::updates);
+  }
+}
+
+void DataFlow::write_captures(const LambdaExpr* lambda, TermId closure_after) {
+  for (const LambdaCapture& capture : lambda->captures()) {
+    if (capture.getCaptureKind() == LCK_This) {
+      write_this(table_.operation(Operator::update, {read_this(), field(closure_after, capture_symbol(nullptr), {})}));
+    } else if (capture.getCaptureKind() == LCK_ByRef && !lambda->isInitCapture(&capture)) {
+      const Variable variable = capture.getCapturedVar();
+      if (variable->getType().getNonReferenceType().isConstQualified()) continue;
+      write(variable, table_.join({read(variable), field(closure_after, capture_symbol(variable), {})}),
+            Write::updates);
+    }
+  }
+}
+
+}  // namespace twolane::analyzer

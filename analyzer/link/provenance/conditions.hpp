@@ -1,0 +1,43 @@
+// What the conditions on a path ask about.
+#pragma once
+
+#include "link/provenance/provenance.hpp"
+
+namespace twolane::analyzer {
+
+// A context, as it was called by one of its callers.
+struct Frame {
+  const CallContext* context = nullptr;
+  const Frame* caller = nullptr;  // null if none has been chosen
+  const Call* call = nullptr;
+  Id identity = 0;  // tells apart the values that only exist in this frame
+};
+
+struct FrameTerm {
+  const Frame* frame = nullptr;
+  TermId term = 0;
+};
+
+// Why a path is taken.
+struct Decision {
+  bool is_found = false;
+  OriginSet nearest = 0;  // what the last condition reads, leaving out those that only say that an operation went well
+  OriginSet further = 0;  // what the conditions around that one read
+  bool is_miss = false;   // the nearest is a status code that reports on data
+  bool is_inside_failure = false;
+  FrameTerm condition;  // the part of the conditions that the sender is likeliest to control
+  FrameTerm handler;    // if nothing decides inside a catch clause, the step into it
+};
+
+// Adds the steps of `path` to `decision`, from the last to the first. To go on in a caller, call it again.
+void decide(const Provenance& provenance, const Frame& frame, TermId path, Decision& decision);
+
+// What the calls of a try block are given, with `status` if any does I/O. `handler` is a step into one of its clauses.
+OriginSet attempted(const Provenance& provenance, const CallContext& context, TermId handler);
+
+Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId constant);
+
+// The origins of a status that was compared with a code such as "not found".
+OriginSet answer_about_data(OriginSet status);
+
+}  // namespace twolane::analyzer

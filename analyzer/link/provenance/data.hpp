@@ -1,0 +1,87 @@
+// What is known of a value: where it comes from, which of its members come from elsewhere, and whether it is constant.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include <string>
+#include <vector>
+
+#include "model/ids.hpp"
+
+namespace twolane::analyzer {
+
+using OriginSet = std::uint16_t;
+
+namespace origin {
+
+inline constexpr OriginSet message = 1U << 0U;   // the message, or a value computed from it
+inline constexpr OriginSet selected = 1U << 1U;  // state that the message selects
+inline constexpr OriginSet chosen = 1U << 2U;    // the message decides which value it is, or whether there is one
+inline constexpr OriginSet related = 1U << 3U;   // another object that selected state points to
+inline constexpr OriginSet asked = 1U << 4U;     // the answer of a function that was given the message
+inline constexpr OriginSet status = 1U << 5U;    // how an I/O operation went, or the handle that it gave
+inline constexpr OriginSet loaded = 1U << 6U;    // read from a file or a peer
+inline constexpr OriginSet own = 1U << 7U;       // made by the program
+inline constexpr OriginSet unknown = 1U << 8U;   // made by code that cannot be seen
+inline constexpr OriginSet link = 1U << 9U;      // with `selected`: a pointer member, whose target is only `related`
+inline constexpr OriginSet outside = 1U << 10U;  // depends on code that the slice leaves out
+inline constexpr OriginSet nested = 1U << 11U;   // of a member: it has known members itself
+
+// What the sender controls.
+inline constexpr OriginSet sender = message | selected | chosen;
+
+}  // namespace origin
+
+inline bool has(OriginSet set, unsigned any_of) { return (set & any_of) != 0; }
+inline OriginSet with(OriginSet set, unsigned more) { return static_cast<OriginSet>(set | more); }
+inline OriginSet without(OriginSet set, unsigned those) { return static_cast<OriginSet>(set & ~those); }
+inline OriginSet only(OriginSet set, unsigned those) { return static_cast<OriginSet>(set & those); }
+
+// In words, for people.
+std::string describe(OriginSet origins);
+
+struct Data {
+  enum class Known : std::uint8_t { nothing_yet, number, non_zero, varies };
+  OriginSet origins = 0;
+  Known known = Known::nothing_yet;
+  std::int32_t number = 0;
+  std::uint32_t members = 0;  // in MemberSets
+
+  static Data of(unsigned origins) { return {static_cast<OriginSet>(origins), Known::varies}; }
+  static Data constant(std::int64_t value);
+  bool is_false() const { return known == Known::number && number == 0; }
+  bool is_true() const { return known == Known::non_zero || (known == Known::number && number != 0); }
+  bool operator==(const Data&) const = default;
+};
+
+// The origins of an object's members, for an object that the program filled itself. A set is flat: it also holds the
+// members of members. Each is kept once, and named by a number; 0 is the empty one.
+class MemberSets {
+ public:
+  MemberSets() : sets_(1) {}
+
+  Data join(const Data& left, const Data& right);
+  // `object` after `value` was stored in its field.
+  Data store(Data object, Id field, const Data& value);
+
+  OriginSet origins_of(std::uint32_t set, Id field) const;
+  // Of a value and all its members.
+  OriginSet all_origins(const Data& data) const { return with(data.origins, sets_[data.members].origins); }
+
+ private:
+  using Members = std::vector<std::pair<Id, OriginSet>>;  // sorted
+  struct Set {
+    Members members;
+    OriginSet origins = 0;
+  };
+
+  std::uint32_t intern(Members members);
+  std::uint32_t unite(std::uint32_t left, std::uint32_t right);
+
+  std::vector<Set> sets_;
+  llvm::DenseMap<Id, std::uint32_t> by_content_;
+  llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> unions_;
+};
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,443 @@
+// What each kind of term does to the origins of its operands.
+#include <llvm/ADT/STLExtras.h>
+
+#include "link/provenance/conditions.hpp"
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+namespace {
+
+using namespace origin;
+using Role = Meaning::Role;
+using Shape = Symbol::Shape;
+
+Data varying(Data data) { return {data.origins, Data::Known::varies, 0, data.members}; }
+
+Data truth(OriginSet origins, std::optional<bool> holds) {
+  return holds ? Data{origins, Data::Known::number, *holds ? 1 : 0} : Data::of(origins);
+}
+
+std::optional<bool> truth_of(const Data& data) {
+  return data.is_true() || data.is_false() ? std::optional(data.is_true()) : std::nullopt;
+}
+
+// Of what is there, once it is known to be there.
+OriginSet content_of(OriginSet origins) {
+  return without(has(origins, chosen) && !has(origins, message) ? with(origins, selected) : origins, chosen);
+}
+
+class Evaluator {
+ public:
+  Evaluator(const Provenance& provenance, CallContext& context)
+      : provenance_(provenance), members_(provenance.members()), context_(context), terms_(context.terms()) {}
+
+  Data value_of(TermId id) {
+    const Term& term = terms_[id];
+    const auto operands = terms_.of(id);
+    switch (term.kind) {
+      case Term::Kind::number:
+        return Data::constant(static_cast<std::int64_t>(term.id));
+      case Term::Kind::literal:
+        return Data::of(0);
+      case Term::Kind::named:
+        return at(operands[0]);
+      case Term::Kind::parameter:
+        return context_.inputs[term.position];
+      case Term::Kind::global:
+        return Data::of(own);
+      case Term::Kind::field:
+        return field(at(operands[0]), term.id);
+      case Term::Kind::stored:
+        return members_.store(at(operands[0]), term.id, at(operands[1]));
+      case Term::Kind::join:
+        return operands.back() >= id ? varying(joined(operands)) : joined(operands);
+      case Term::Kind::operation:
+        return operation(term, operands);
+      case Term::Kind::call:
+        return is_unseen_c_function(id) ? library(id) : call(id);
+      case Term::Kind::library:
+        return library(id);
+      case Term::Kind::output:
+        return output(term, operands[0], at(operands[1]));
+      case Term::Kind::chosen:
+        return on_path(operands[0], operands[1]);
+      default:
+        return step(term, operands);
+    }
+  }
+
+ private:
+  Data at(TermId id) const { return context_.value(id); }
+
+  // The project has declared it, but it is a library's.
+  bool is_unseen_c_function(TermId call) const {
+    const auto is_seen = [&](const CallContext::Callee& callee) {
+      return callee.instance || provenance_.is_outside(*callee.call);
+    };
+    return provenance_.meaning(terms_[call].id).symbol->is_c && llvm::none_of(context_.callees_of(call), is_seen);
+  }
+
+  // The object of a call is 0 where there is none.
+  static std::span<const TermId> given(std::span<const TermId> operands) {
+    return operands.subspan(operands.front() == 0 ? 1 : 0);
+  }
+
+  Data joined(std::span<const TermId> operands) const {
+    Data result;
+    for (const TermId operand : operands)
+      result = members_.join(result, at(operand));
+    return result;
+  }
+
+  // A number or a truth that is computed from an object depends on its members too.
+  OriginSet whole(const Data& data) const { return with(data.origins, only(members_.all_origins(data), sender)); }
+
+  OriginSet asked_about(std::span<const TermId> arguments) const {
+    return has(members_.all_origins(joined(arguments)), sender | asked) ? asked : 0;
+  }
+
+  Data field(const Data& object, Id symbol) const {
+    const Meaning meaning = provenance_.meaning(symbol);
+    const bool is_foreign = meaning.symbol->home != Home::project;
+    const bool is_reported =
+        is_foreign && has(object.origins, status) && (meaning.names_status || meaning.symbol->name == "type");
+    if (is_reported || (meaning.is_status && !has(object.origins, message))) {
+      return Data::of(with(status, only(object.origins, asked)));
+    }
+    const OriginSet stored = members_.origins_of(object.members, symbol);
+    OriginSet from = object.members == 0 || is_foreign ? content_of(object.origins) : without(object.origins, chosen);
+    if (has(from, status)) from = with(without(from, status), is_foreign && has(from, asked) ? selected : loaded);
+    // A pair, or the like, is part of what holds it.
+    if (meaning.symbol->home == Home::standard) return {from, Data::Known::varies, 0, object.members};
+    if (has(from, link)) from = with(without(from, link | selected), related);
+    if (has(from, message | selected) && meaning.symbol->shape == Shape::pointer) {
+      from = with(from, has(from, message) || meaning.symbol->type.empty() ? chosen : chosen | link);
+    }
+    if (stored != 0) from = without(from, own | asked);
+    return {with(from, without(stored, nested)), Data::Known::varies, 0, has(stored, nested) ? object.members : 0};
+  }
+
+  Data operation(const Term& term, std::span<const TermId> operands) const {
+    const Data first = operands.empty() ? Data::constant(1) : at(operands[0]);
+    switch (term.op()) {
+      case Operator::negation:
+        return truth(first.origins, truth_of(first) ? std::optional(first.is_false()) : std::nullopt);
+      case Operator::all:
+      case Operator::any:
+        return connective(term.is(Operator::all), operands);
+      case Operator::non_null:
+        return truth(tested_for_null(operands[0]), truth_of(first));
+      case Operator::has_value:
+        return Data::of(first.origins);
+      case Operator::arithmetic: {
+        const OriginSet origins = joined(operands).origins;
+        return {has(origins, status) ? without(origins, sender) : origins, Data::Known::varies, 0, first.members};
+      }
+      case Operator::address:
+        return {content_of(first.origins), Data::Known::non_zero, 0, first.members};
+      case Operator::content:
+      case Operator::each:
+        return {first.members == 0 ? content_of(first.origins) : without(first.origins, chosen), Data::Known::varies, 0,
+                first.members};
+      case Operator::index:
+        return look_up(first, at(operands[1]));
+      case Operator::downcast:
+        return {has(first.origins, sender) ? with(first.origins, related) : first.origins, Data::Known::varies, 0,
+                first.members};
+      case Operator::put:
+        return varying(
+            members_.join(members_.join(first, at(operands[2])), Data::of(only(at(operands[1]).origins, message))));
+      case Operator::update:
+        return members_.join(varying(first), {0, Data::Known::varies, 0, at(operands[1]).members});
+      default:
+        return comparison(term.op(), operands[0], operands[1]);
+    }
+  }
+
+  // That a handler was given its message, or a function its argument, is no question of data.
+  OriginSet tested_for_null(TermId pointer) const {
+    const OriginSet origins = at(pointer).origins;
+    if (has(origins, chosen)) return origins;
+    const Call* helper_call = context_.instance->call;
+    const bool is_condition =
+        helper_call && llvm::any_of(helper_call->arguments, [](const Argument& one) { return !one.condition.empty(); });
+    const bool is_argument = pointer != 0 && terms_[pointer].kind == Term::Kind::parameter && !is_condition;
+    return with(without(origins, is_argument ? sender | related | asked | unknown : sender), own);
+  }
+
+  Data connective(bool is_all, std::span<const TermId> operands) const {
+    const auto is = [&](bool wanted) { return [=, this](TermId id) { return truth_of(at(id)) == wanted; }; };
+    const OriginSet origins = joined(operands).origins;
+    if (llvm::any_of(operands, is(!is_all))) return truth(origins, !is_all);
+    return truth(origins, llvm::all_of(operands, is(is_all)) ? std::optional(is_all) : std::nullopt);
+  }
+
+  Data comparison(Operator relation, TermId left_term, TermId right_term) const {
+    const Data left = at(left_term);
+    const Data right = at(right_term);
+    const OriginSet origins = with(whole(left), whole(right));
+    if (left.known == Data::Known::number && right.known == Data::Known::number) {
+      const Operator outcome = left.number == right.number  ? Operator::equal
+                               : left.number < right.number ? Operator::less
+                                                            : Operator::greater;
+      // The signs of the types are not known, so the order of negative numbers is not either.
+      const bool is_sure =
+          std::min(left.number, right.number) >= 0 || relation == Operator::equal || relation == Operator::unequal;
+      if (is_sure) return truth(origins, (static_cast<unsigned>(relation) & static_cast<unsigned>(outcome)) != 0);
+    }
+    if (!has(origins, status)) return Data::of(origins);
+    const Data& reported = has(left.origins, status) ? left : right;
+    const Meaning::Code code = code_of(provenance_, terms_, has(left.origins, status) ? right_term : left_term);
+    return Data::of(code == Meaning::Code::miss || code == Meaning::Code::row ? answer_about_data(reported.origins)
+                                                                              : reported.origins);
+  }
+
+  Data look_up(Data container, const Data& key) const {
+    container = varying(container);
+    if (has(whole(key), sender) && !has(container.origins, message | status)) {
+      container.origins = with(without(container.origins, own | link), selected);
+    }
+    container.origins = has(container.origins, message | selected) ? with(container.origins, chosen)
+                                                                   : without(container.origins, chosen);
+    container.origins = with(container.origins, only(key.origins, related | asked | unknown));
+    return container;
+  }
+
+  Data call(TermId id) {
+    const auto operands = terms_.of(id);
+    const Meaning meaning = provenance_.meaning(terms_[id].id);
+    const auto callees = context_.callees_of(id);
+    // A trivial function has no call in the summary.
+    if (callees.empty()) return varying(joined(operands));
+    Data result;
+    for (const CallContext::Callee& callee : callees) {
+      context_.does_io |= callee.context && callee.context->does_io;
+      context_.runs_unseen |= !callee.context || callee.context->runs_unseen;
+      result = members_.join(result, callee.context ? callee.context->value(callee.context->terms().result)
+                                                    : unseen(callee, operands, meaning));
+    }
+    if (provenance_.is_faked(*callees.front().call)) return Data::of(status);
+    // A plugin may override it too.
+    if (callees.front().call->kind == Call::Kind::virtual_call && result.known == Data::Known::number)
+      result = varying(result);
+    if (result.known == Data::Known::varies && !has(result.origins, sender) && !meaning.symbol->is_constructor) {
+      result.origins = with(result.origins, asked_about(operands.subspan(1)));
+    }
+    return result;
+  }
+
+  Data unseen(const CallContext::Callee& callee, std::span<const TermId> operands, const Meaning& meaning) const {
+    const unsigned is_outside = provenance_.is_outside(*callee.call) ? outside : 0;
+    const Data object = at(operands.front());
+    if (meaning.is_status) return Data::of(status | is_outside | asked_about(operands));
+    // It is taken for a getter of the object, or for a constructor that keeps what it is given.
+    if (meaning.symbol->is_constructor) return Data::of(whole(joined(operands)) | is_outside);
+    if (has(object.origins, meaning.symbol->is_const ? sender : message))
+      return Data::of(object.origins | chosen | is_outside);
+    return Data::of(unknown | is_outside | asked_about(operands));
+  }
+
+  // What the project functions that a library call runs give back: constructors, or else callbacks.
+  Data reached(TermId id, bool constructors) {
+    Data result;
+    for (const CallContext::Callee& callee : context_.callees_of(id)) {
+      if (!callee.instance && provenance_.is_outside(*callee.call)) result.origins = with(result.origins, outside);
+      if (!callee.context) continue;
+      context_.does_io |= callee.context->does_io;
+      const TermId returned = callee.context->terms().result;
+      if (callee.context->function().is_constructor == constructors && (constructors || returned != 0)) {
+        result = members_.join(result, callee.context->value(returned));
+      }
+    }
+    return result;
+  }
+
+  Role role_here(const Meaning& meaning, std::span<const TermId> operands) const {
+    const OriginSet subject = operands.size() > 1 || operands[0] != 0 ? at(given(operands)[0]).origins : 0;
+    const bool is_senders = has(subject, sender | related) && !has(subject, status);
+    if (meaning.role == Role::queries && is_senders) return Role::looks_up;
+    if (meaning.role != Role::acts) return meaning.role;
+    return is_senders && operands[0] != 0 ? Role::computes : Role::operates;
+  }
+
+  Data library(TermId id) {
+    const Meaning meaning = provenance_.meaning(terms_[id].id);
+    const auto operands = given(terms_.of(id));
+    const Data all = varying(members_.join(joined(operands), reached(id, false)));
+    const OriginSet subject = operands.empty() ? 0 : at(operands[0]).origins;
+    const Shape shape = meaning.symbol->shape;
+    const auto defined = context_.callees_of(id);
+    // A function that was declared by a library's header may be the project's after all.
+    if (defined.size() == 1 && defined[0].context && defined[0].context->function().name == meaning.symbol->name)
+      return call(id);
+    // The end of a range says nothing of what is in it.
+    if (meaning.symbol->home == Home::standard && is_one_of(meaning.symbol->last_name(), "end|cend|rend"))
+      return Data::of(0);
+    switch (role_here(meaning, terms_.of(id))) {
+      case Role::invokes:
+        return call(id);
+      case Role::reads_message:
+        return Data::of(message | chosen);
+      case Role::operates:
+        context_.does_io = true;
+        // A third party's free function may as well be a parser, or give access to an object.
+        if (meaning.role == Role::acts && terms_.of(id)[0] == 0 &&
+            (asked_about(operands) != 0 || shape >= Shape::pointer)) {
+          return Data::of(unknown | asked_about(operands));
+        }
+        if (shape == Shape::stream || asked_about(operands) == 0) return Data::of(status);
+        return Data::of(status | asked |
+                        (meaning.may_judge_input && has(joined(operands).origins, message) ? unknown : 0));
+      case Role::queries:
+        context_.does_io = true;
+        if (meaning.is_status) return Data::of(status | asked_about(operands));
+        return Data::of(asked_about(operands) != 0 ? selected | chosen | (meaning.counts_rows ? 0 : loaded)
+                        : meaning.counts_rows      ? unknown | asked
+                                                   : loaded);
+      case Role::allocates:
+      case Role::holds: {
+        const Data made = reached(id, true);
+        Data result =
+            made.known == Data::Known::nothing_yet || !meaning.forwards ? members_.join(all, made) : varying(made);
+        if (meaning.role == Role::allocates)
+          result = {content_of(result.origins), Data::Known::non_zero, 0, result.members};
+        return operands.empty() ? members_.join(result, {own, result.known}) : result;
+      }
+      case Role::looks_up:
+        if (operands.empty() || has(subject, status)) break;
+        return look_up(at(operands[0]), members_.join(joined(operands.subspan(1)), reached(id, false)));
+      default:
+        break;
+    }
+    if (has(subject, status)) {
+      const bool reports =
+          shape == Shape::stream || shape == Shape::boolean || meaning.is_status || meaning.names_status;
+      return Data::of(reports ? subject : with(without(subject, status), loaded));
+    }
+    OriginSet origins = shape == Shape::object ? all.origins : whole(all);
+    if (has(origins, status)) origins = with(without(origins, status), loaded);
+    origins = all.members == 0 || shape != Shape::object ? content_of(origins) : origins;
+    // A search gives null when it finds nothing.
+    if (shape == Shape::pointer && has(origins, sender) && meaning.symbol->last_name() != "data")
+      origins = with(origins, chosen);
+    const bool is_scalar = shape == Shape::boolean || shape == Shape::number || shape == Shape::enumeration;
+    return {operands.empty() ? own : origins, Data::Known::varies, 0, is_scalar ? 0 : all.members};
+  }
+
+  Data output(const Term& term, TermId call_term, const Data& before) {
+    Data result = before.known == Data::Known::non_zero ? before : varying(before);
+    const auto add = [&](const Data& more) {
+      result = members_.join(result, {more.origins, result.known, 0, more.members});
+    };
+    const auto operands = terms_.of(call_term);
+    const Meaning meaning = provenance_.meaning(terms_[call_term].id);
+    const bool is_library =
+        terms_[call_term].kind == Term::Kind::library ? meaning.role != Role::invokes : is_unseen_c_function(call_term);
+    for (const CallContext::Callee& callee : context_.callees_of(call_term)) {
+      if (!callee.context) {
+        if (provenance_.is_outside(*callee.call)) add(Data::of(outside));
+        if (!is_library && term.position != 0) add(Data::of(unknown | asked_about(operands)));
+        if (!is_library && term.position == 0 && meaning.names_setter)
+          add(Data::of(only(joined(operands.subspan(1)).origins, message | asked | unknown)));
+        continue;
+      }
+      // A callback may change what it captured.
+      const bool is_callback = is_library && callee.context->function().role == Function::Role::lambda;
+      const TermId after =
+          is_library && !is_callback ? 0 : callee.context->terms().output(is_callback ? 0 : term.position);
+      if (after == 0) continue;
+      const Data changed = callee.context->value(after);
+      // A method changes the members of its object, and not where that came from.
+      const bool is_assigned = term.position != 0 && !is_callback;
+      add({is_assigned ? changed.origins
+                       : only(changed.origins, outside | (has(before.origins, selected) ? 0 : message)),
+           changed.known, 0, changed.members});
+      if (is_assigned && has(changed.origins, loaded) && !has(before.origins, sender))
+        add(Data::of(asked_about(operands)));
+    }
+    if (is_library) add(library_output(term, call_term, meaning));
+    return result;
+  }
+
+  Data library_output(const Term& term, TermId call_term, const Meaning& meaning) {
+    const auto operands = terms_.of(call_term);
+    const Meaning variable = provenance_.meaning(term.id);
+    const bool is_subject = term.position == (operands[0] == 0 ? 1 : 0);
+    const Role role = role_here(meaning, operands);
+    if (role == Role::operates || role == Role::queries) {
+      if (variable.symbol->shape == Shape::stream) return Data::of(status);
+      if (is_subject && variable.symbol->shape != Shape::number && !variable.is_status)
+        return Data::of(asked_about(operands));
+      const bool reports = variable.is_status || variable.names_status ||
+                           variable.symbol->shape == Shape::enumeration ||
+                           (variable.symbol->shape == Shape::pointer && !variable.symbol->type.empty());
+      if (!reports && role == Role::queries) return Data::of(content_of(at(call_term).origins));
+      return Data::of((reports ? status : loaded) | (reports ? asked_about(operands) : 0));
+    }
+    const OriginSet subject = at(given(operands)[0]).origins;
+    if (has(subject, status) && (is_subject || !meaning.symbol->is_c)) return Data::of(is_subject ? 0 : loaded);
+    if (is_one_of(meaning.symbol->last_name(), "erase|clear|resize|pop_back|pop_front|sort|remove|remove_if"))
+      return {};
+    Data result = reached(call_term, true);
+    if (meaning.forwards && result.known != Data::Known::nothing_yet) return result;
+    result = members_.join(joined(given(operands)), reached(call_term, false));
+    if (has(result.origins, status)) result.origins = with(without(result.origins, status), loaded);
+    if (result.members == 0) result.origins = content_of(result.origins);
+    return result;
+  }
+
+  Data on_path(TermId value_term, TermId path) const {
+    if (at(path).is_false()) return {};
+    Data result = at(value_term);
+    const bool is_constant = value_term == 0 || result.origins == 0 || is_made_of_constants(value_term);
+    if (!is_constant && (has(result.origins, sender | status | loaded) || terms_[path].kind != Term::Kind::branch))
+      return result;
+    Decision decision;
+    decide(provenance_, {&context_}, path, decision);
+    OriginSet deciding = decision.nearest;
+    if (decision.is_inside_failure) deciding = status;
+    // A text is no status.
+    if (value_term != 0 && terms_[value_term].kind == Term::Kind::literal) deciding = without(deciding, status);
+    if (has(deciding, sender)) deciding = with(without(deciding, sender | link | own), chosen);
+    result.origins = with(result.origins, is_constant ? deciding : only(deciding, chosen | outside));
+    return result;
+  }
+
+  // As `std::nullopt`, `std::unexpected(Why::sold_out)` and `Result::failure("no id")` are.
+  bool is_made_of_constants(TermId id) const {
+    if (terms_[id].kind == Term::Kind::output) id = terms_.of(id).front();
+    const Term& term = terms_[id];
+    if (term.kind != Term::Kind::library && term.kind != Term::Kind::call) return false;
+    const Meaning meaning = provenance_.meaning(term.id);
+    if (term.kind == Term::Kind::call && (meaning.symbol->shape != Shape::object || terms_.of(id).front() != 0))
+      return false;
+    return without(at(id).origins, own | chosen) == 0 && at(id).known != Data::Known::non_zero;
+  }
+
+  // Its number is 0 where the path cannot be taken.
+  Data step(const Term& term, std::span<const TermId> operands) const {
+    const Data before = at(operands[0]);
+    const bool is_exact = term.kind <= Term::Kind::refused || (term.kind == Term::Kind::loop && term.position == 1);
+    const Data condition = is_exact ? at(operands[1]) : Data::of(0);
+    const bool is_dead = before.is_false() || truth_of(condition) == (term.position == 0);
+    return truth(only(with(before.origins, condition.origins), outside), is_dead ? std::optional(false) : std::nullopt);
+  }
+
+  const Provenance& provenance_;
+  MemberSets& members_;
+  CallContext& context_;
+  const Terms& terms_;
+};
+
+}  // namespace
+
+Data evaluate(const Provenance& provenance, CallContext& context, TermId id) {
+  Data result = Evaluator(provenance, context).value_of(id);
+  const Term& term = context.terms()[id];
+  if (term.is_step() || term.kind == Term::Kind::call) return result;
+  for (const TermId operand : context.terms().of(id).subspan(term.kind == Term::Kind::output ? 1 : 0))
+    result.origins = with(result.origins, only(context.value(operand).origins, outside));
+  return result;
+}
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,286 @@
+#include "link/provenance/facts.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <limits>
+#include <map>
+
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+namespace {
+
+using Kind = Formula::Kind;
+
+constexpr std::size_t most_facts = 300;
+constexpr int most_steps = 200;
+constexpr int deepest_check = 3;
+constexpr std::size_t most_alternatives = 16;
+constexpr std::int64_t largest_bound = std::int64_t{1} << 60U;
+
+constexpr auto is_less = static_cast<unsigned>(Operator::less);
+constexpr auto is_equal = static_cast<unsigned>(Operator::equal);
+constexpr auto is_greater = static_cast<unsigned>(Operator::greater);
+
+unsigned mirrored(unsigned outcomes) { return (outcomes & is_equal) | ((outcomes & is_less) << 2U) | (outcomes >> 2U); }
+
+// What is left possible for each value, and for each pair of values.
+class Constraints {
+ public:
+  // Returns false if that leaves nothing. A choice among several conditions is passed over.
+  bool assume(const Formula& formula, bool holds) {
+    if (formula.is(Operator::negation)) return assume(*formula.operands[0], !holds);
+    if (formula.is(Operator::all) || formula.is(Operator::any)) {
+      return formula.is(Operator::all) != holds ||
+             llvm::all_of(formula.operands, [&](const Formula* part) { return assume(*part, holds); });
+    }
+    if (!formula.is_comparison()) return bound(formula, holds ? is_less | is_greater : is_equal, 0, true);
+    const unsigned outcomes = holds ? static_cast<unsigned>(formula.id) : ~static_cast<unsigned>(formula.id) & 7U;
+    const Formula& left = *formula.operands[0];
+    const Formula& right = *formula.operands[1];
+    if (right.kind == Kind::number) return bound(left, outcomes, static_cast<std::int64_t>(right.id), formula.is_whole);
+    if (left.kind == Kind::number)
+      return bound(right, mirrored(outcomes), static_cast<std::int64_t>(left.id), formula.is_whole);
+    if (left.key == right.key) return true;
+    unsigned& left_possible = orders_.try_emplace(std::minmax(left.key, right.key), 7U).first->second;
+    left_possible &= left.key < right.key ? outcomes : mirrored(outcomes);
+    return left_possible != 0;
+  }
+
+ private:
+  // In halves, so that there is room between two whole numbers for a real one.
+  struct Range {
+    std::int64_t low = std::numeric_limits<std::int64_t>::min();
+    std::int64_t high = std::numeric_limits<std::int64_t>::max();
+    llvm::SmallVector<std::int64_t, 2> excluded;
+  };
+
+  bool bound(const Formula& subject, unsigned outcomes, std::int64_t constant, bool is_whole) {
+    if (subject.kind == Kind::number) {
+      const auto number = static_cast<std::int64_t>(subject.id);
+      return (outcomes & (number == constant               ? is_equal
+                          : std::min(number, constant) < 0 ? is_less | is_greater
+                          : number < constant              ? is_less
+                                                           : is_greater)) != 0;
+    }
+    // A negative constant may stand for a large unsigned one, as `npos` does.
+    if (constant > largest_bound || constant < -largest_bound || (constant < 0 && subject.kind == Kind::size))
+      return true;
+    Range& range = ranges_[subject.key];
+    if (subject.kind == Kind::size || subject.kind == Kind::contains) range.low = std::max<std::int64_t>(range.low, 0);
+    const std::int64_t at = 2 * constant;
+    const std::int64_t gap = (outcomes & is_equal) != 0 ? 0 : is_whole ? 2 : 1;
+    if ((outcomes & is_less) == 0) range.low = std::max(range.low, at + gap);
+    if ((outcomes & is_greater) == 0) range.high = std::min(range.high, at - gap);
+    if (gap != 0) range.excluded.push_back(at);
+    return range.low < range.high || (range.low == range.high && !llvm::is_contained(range.excluded, range.low));
+  }
+
+  std::map<Id, Range> ranges_;
+  std::map<std::pair<Id, Id>, unsigned> orders_;
+};
+
+bool any_part(const Formula& formula, llvm::function_ref<bool(const Formula&)> wanted, int depth = 0) {
+  return wanted(formula) ||
+         (depth < 5 && formula.kind != Kind::either &&
+          llvm::any_of(formula.operands, [&](const Formula* part) { return any_part(*part, wanted, depth + 1); }));
+}
+
+bool was_filled(const Formula* container, const Formula& key, int depth = 0) {
+  if (depth > 8) return false;
+  if (container->kind == Kind::filled) {
+    return container->operands[1]->key == key.key || was_filled(container->operands[0], key, depth + 1);
+  }
+  return container->kind == Kind::either &&
+         llvm::any_of(container->operands, [&](const Formula* one) { return was_filled(one, key, depth + 2); });
+}
+
+// The member or variable that a container is, whatever has happened to it and to the object that holds it.
+Id place_of(const Formula* container) {
+  while ((container->kind == Kind::filled || container->kind == Kind::either) && !container->operands.empty())
+    container = container->operands.front();
+  return container->kind == Kind::field ? container->id : container->key;
+}
+
+// The types that are thrown in the branch that a `refused` step has passed.
+llvm::SmallVector<Id, 2> thrown_at(const Provenance& provenance, FrameTerm step) {
+  const CallContext& context = *step.frame->context;
+  const Terms& terms = context.terms();
+  const auto is_in_branch = [&](TermId path) {
+    while (path != 0 && terms[path].kind != Term::Kind::branch)
+      path = terms.of(path).front();
+    return path != 0 && terms.of(path)[1] == terms.of(step.term)[1];
+  };
+  llvm::SmallVector<Id, 2> types;
+  for (const Throw& site : context.function().throws) {
+    if (is_in_branch(site.point.path)) types.push_back(site.type);
+  }
+  for (const CallContext::Callee& callee : context.callees) {
+    const Point& point = callee.call->point;
+    const CallContext* helper = is_in_branch(point.path) ? provenance.only_callee(context, point.term) : nullptr;
+    if (!helper || !helper->function().never_returns) continue;
+    for (const Throw& site : helper->function().throws)
+      types.push_back(site.type);
+  }
+  return types;
+}
+
+bool exclude_each_other(const Formula& first, bool first_holds, const Formula& second, bool second_holds) {
+  Constraints both;
+  return !both.assume(first, first_holds) || !both.assume(second, second_holds);
+}
+
+}  // namespace
+
+Facts::Facts(const Provenance& provenance, const Frame& frame, TermId path)
+    : provenance_(provenance), frame_(frame), formulas_(provenance) {
+  add_path(frame, path, 0);
+  for (const Frame* callee = &frame; callee->caller; callee = callee->caller)
+    add_path(*callee->caller, callee->call->point.path, 0);
+}
+
+void Facts::add_path(const Frame& frame, TermId path, int depth) {
+  const Terms& terms = frame.context->terms();
+  for (int count = 0; path != 0 && count < most_steps && facts_.size() < most_facts;
+       path = terms.of(path).front(), ++count) {
+    const Term& step = terms[path];
+    if (step.kind <= Term::Kind::refused || (step.kind == Term::Kind::loop && step.position == 1)) {
+      const bool is_first = facts_.empty();
+      add(formulas_.of({&frame, terms.of(path)[1]}), step.position != 0, {&frame, path});
+      if (is_first) own_facts_ = facts_.size();
+    } else if (step.kind == Term::Kind::called && depth < deepest_check) {
+      const TermId call = terms.of(path)[1];
+      const auto is_senders = [&](TermId operand) {
+        return has(provenance_.members().all_origins(frame.context->value(operand)), origin::sender | origin::outside);
+      };
+      if (llvm::none_of(terms.of(call), is_senders)) continue;
+      if (const Frame* callee = formulas_.enter({&frame, call})) {
+        add_path(*callee, callee->context->terms().exit, depth + 1);
+      } else {
+        checks_.push_back(&formulas_.of({&frame, call}));
+      }
+    }
+  }
+}
+
+void Facts::add(const Formula& formula, bool holds, FrameTerm step) {
+  if (formula.is(Operator::negation)) return add(*formula.operands[0], !holds, step);
+  if (!formula.is(Operator::all) && !formula.is(Operator::any)) return facts_.push_back({&formula, holds, step});
+  if (formula.is(Operator::all) != holds) return alternatives_.push_back({&formula, holds, step});
+  for (const Formula* part : formula.operands)
+    add(*part, holds, step);
+}
+
+// In a caller itself, or in a throw helper that it has called.
+bool Facts::is_callers(const Fact& refusal, std::size_t own_frames) const {
+  for (const Frame* place = refusal.step.frame; place; place = place->caller) {
+    std::size_t level = 0;
+    for (const Frame* frame = &frame_; frame; frame = frame->caller, ++level) {
+      if (frame == place) return level >= own_frames;
+    }
+    if (!place->context->function().is_throw_helper) break;
+  }
+  return false;
+}
+
+std::optional<FrameTerm> Facts::contradiction(std::size_t own_frames, llvm::function_ref<bool(Id)> is_domain) const {
+  const auto is_refusal = [](const Fact& fact) {
+    return fact.step.frame->context->terms()[fact.step.term].kind == Term::Kind::refused;
+  };
+  const auto counts = [&](const Fact& refusal, bool is_same) {
+    return (is_same && is_callers(refusal, own_frames)) ||
+           llvm::any_of(thrown_at(provenance_, refusal.step), is_domain);
+  };
+  Constraints taken;
+  for (const Fact& fact : facts_) {
+    if (!is_refusal(fact) && !taken.assume(*fact.formula, fact.holds)) return fact.step;
+  }
+  FrameTerm culprit;
+  const auto is_impossible = [&](const auto& self, const Formula& formula, bool holds, bool by_refusals) -> bool {
+    if (formula.is(Operator::negation)) return self(self, *formula.operands[0], !holds, by_refusals);
+    if (formula.is(Operator::all) || formula.is(Operator::any)) {
+      const auto is_part_impossible = [&](const Formula* part) { return self(self, *part, holds, by_refusals); };
+      if (formula.operands.size() > most_alternatives) return false;
+      return formula.is(Operator::all) == holds ? llvm::any_of(formula.operands, is_part_impossible)
+                                                : llvm::all_of(formula.operands, is_part_impossible);
+    }
+    if (!Constraints(taken).assume(formula, holds)) return true;
+    return by_refusals && llvm::any_of(facts_, [&](const Fact& other) {
+             if (!is_refusal(other) || !exclude_each_other(formula, holds, *other.formula, other.holds)) return false;
+             culprit = other.step;
+             return counts(other, exclude_each_other(formula, !holds, *other.formula, !other.holds));
+           });
+  };
+  for (const auto facts : {llvm::ArrayRef(facts_).take_front(most_alternatives),
+                           llvm::ArrayRef(alternatives_).take_front(most_alternatives)}) {
+    for (const Fact& fact : facts) {
+      culprit = fact.step;
+      const bool is_choice = fact.formula->is(Operator::all) || fact.formula->is(Operator::any);
+      if (is_refusal(fact) && !is_choice) continue;
+      if (is_impossible(is_impossible, *fact.formula, fact.holds, !is_refusal(fact)) &&
+          (!is_refusal(fact) || counts(fact, true)))
+        return culprit;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Facts::mentions(llvm::function_ref<bool(const Formula&)> wanted) const {
+  const auto has_it = [&](const Fact& fact) { return any_part(*fact.formula, wanted); };
+  return llvm::any_of(facts_, has_it) || llvm::any_of(alternatives_, has_it) ||
+         llvm::any_of(checks_, [&](const Formula* call) { return wanted(*call); });
+}
+
+bool Facts::misses_own_key() const {
+  return llvm::any_of(llvm::ArrayRef(facts_).take_front(own_facts_), [](const Fact& fact) {
+    const Formula* test = fact.formula;
+    bool is_missing = !fact.holds;
+    if (test->is_comparison() && test->operands[1]->kind == Kind::number && test->operands[1]->id == 0) {
+      is_missing = test->is(Operator::equal) == fact.holds;
+      test = test->operands[0];
+    }
+    return is_missing && test->kind == Kind::contains && was_filled(test->operands[0], *test->operands[1]);
+  });
+}
+
+bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
+  using enum LibraryThrow::Refuses;
+  const auto operands = call.frame->context->terms().of(call.term);
+  if (what == rows || (operands.size() < 2 && operands[0] == 0)) return false;
+  const Formula& subject = formulas_.of({call.frame, operands[operands[0] == 0 ? 1 : 0]});
+  const Formula& input =
+      (what == key || what == index) && operands.size() > 1 ? formulas_.of({call.frame, operands[1]}) : subject;
+  const auto is_input = [&](const Formula& part) { return part.key == input.key; };
+  const auto takes = [&](const Formula& formula, const Formula& value) {
+    return llvm::any_of(formula.operands, [&](const Formula* part) {
+      return any_part(*part, [&](const Formula& one) { return one.key == value.key; }, 3);
+    });
+  };
+  if (what == key && was_filled(&subject, input)) return true;
+  return mentions([&](const Formula& part) {
+    const Symbol* callee = part.kind == Kind::call ? provenance_.meaning(part.id).symbol : nullptr;
+    // A predicate or a check of the project's that is too long to see through.
+    if (callee && callee->home == Home::project && callee->shape != Symbol::Shape::object && !callee->is_constructor) {
+      return llvm::any_of(part.operands, [&](const Formula* given) { return is_input(*given); }) &&
+             (callee->shape != Symbol::Shape::nothing ||
+              Words(callee->last_name()).has_any("check*|valid*|require*|ensure*|verify"));
+    }
+    switch (what) {
+      case key:
+        return part.kind == Kind::contains && is_input(*part.operands[1]) &&
+               place_of(part.operands[0]) == place_of(&subject);
+      case index:
+        return (part.kind == Kind::size && place_of(part.operands[0]) == place_of(&subject)) ||
+               (input.kind != Kind::number && part.is_comparison() && !part.is(Operator::equal) &&
+                !part.is(Operator::unequal) && (part.operands[1]->kind != Kind::number || part.operands[1]->id != 0) &&
+                takes(part, input));
+      case absence:
+        return (part.is(Operator::has_value) || callee) && takes(part, input);
+      default:
+        return callee && takes(part, input) &&
+               Words(callee->last_name()).has_any("is|isdigit|all of|any of|none of|not of|regex|accept|strspn|type");
+    }
+  });
+}
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,233 @@
+#include "link/provenance/formulas.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+namespace {
+
+using Kind = Formula::Kind;
+
+// Past these limits values are opaque, and so equal to nothing else.
+constexpr int deepest_formula = 40;
+constexpr std::size_t most_formulas = 4000;
+
+}  // namespace
+
+const Formula& Formulas::make(Kind kind, Id id, llvm::ArrayRef<const Formula*> operands) {
+  Formula& formula = formulas_.emplace_back(Formula{kind, id, {operands.begin(), operands.end()}});
+  formula.key = combine(static_cast<Id>(kind), id);
+  for (const Formula* operand : operands)
+    formula.key = combine(formula.key, operand->key);
+  return formula;
+}
+
+const Formula& Formulas::of(FrameTerm at) {
+  // What a function made of nothing is another value each time.
+  if (at.term == 0) return make(Kind::opaque, formulas_.size());
+  const Id key = combine(at.frame->identity, at.term);
+  if (const auto [entry, is_new] = known_.try_emplace(key); !is_new) return entry->second ? *entry->second : opaque(at);
+  ++depth_;
+  const Formula& result = depth_ > deepest_formula || formulas_.size() > most_formulas ? opaque(at) : build(at);
+  --depth_;
+  return *(known_[key] = &result);
+}
+
+llvm::SmallVector<const Formula*, 2> Formulas::operands_of(FrameTerm at) {
+  const Terms& terms = at.frame->context->terms();
+  const auto operands = terms.of(at.term);
+  const bool lacks_object = terms[at.term].kind != Term::Kind::operation && operands.front() == 0;
+  llvm::SmallVector<const Formula*, 2> result;
+  for (const TermId operand : operands.subspan(lacks_object ? 1 : 0))
+    result.push_back(&of({at.frame, operand}));
+  return result;
+}
+
+// Two calls of one function with equal operands are taken to do the same.
+const Frame* Formulas::enter(FrameTerm at) {
+  const CallContext* callee = provenance_.only_callee(*at.frame->context, at.term);
+  if (!callee) return nullptr;
+  Id identity = callee->function().id;
+  for (const Formula* operand : operands_of(at))
+    identity = combine(identity, operand->key);
+  if (!callee->is_pure()) identity = combine(at.frame->identity, at.term);
+  return &frames_.emplace_back(Frame{callee, at.frame, at.frame->context->callees_of(at.term).front().call, identity});
+}
+
+// The term that `at` only stands for.
+std::optional<FrameTerm> Formulas::source_of(FrameTerm at) const {
+  const CallContext& context = *at.frame->context;
+  const Term& term = context.terms()[at.term];
+  if (term.kind == Term::Kind::chosen || term.kind == Term::Kind::named || term.is(Operator::address) ||
+      term.is(Operator::update) || (term.is(Operator::content) && term.position == 0)) {
+    return FrameTerm{at.frame, context.terms().of(at.term).front()};
+  }
+  if (term.kind != Term::Kind::parameter || !at.frame->caller) return std::nullopt;
+  const auto given =
+      provenance_.operand_for(*at.frame->caller->context, *at.frame->call, context.function(), term.position);
+  return given && *given != 0 ? std::optional(FrameTerm{at.frame->caller, *given}) : std::nullopt;
+}
+
+const Formula& Formulas::build(FrameTerm at) {
+  const Terms& terms = at.frame->context->terms();
+  const Term& term = terms[at.term];
+  if (const auto source = source_of(at)) return source->term == 0 ? opaque(at) : of(*source);
+  switch (term.kind) {
+    case Term::Kind::number:
+      return make(Kind::number, term.id);
+    case Term::Kind::literal:
+      return term.id == 0 ? opaque(at) : make(Kind::opaque, term.id);
+    case Term::Kind::global:
+      // A number may be changed by any call. An object is only used to tell containers apart.
+      return provenance_.meaning(term.id).symbol->shape == Symbol::Shape::object ? make(Kind::opaque, term.id)
+                                                                                 : opaque(at);
+    case Term::Kind::field: {
+      const Formula* found = member({at.frame, terms.of(at.term).front()}, term.id);
+      return found ? *found : opaque(at);
+    }
+    case Term::Kind::operation: {
+      if (is_comparison(term.op())) return comparison(at);
+      auto operands = operands_of(at);
+      if (term.is(Operator::put)) return make(Kind::filled, 0, {operands[0], operands[1]});
+      if (term.position != 0) operands.push_back(&make(Kind::number, term.position));
+      return make(Kind::operation, term.id, operands);
+    }
+    case Term::Kind::call: {
+      const Frame* callee = enter(at);
+      // A plugin may override a virtual function, so its result is not looked into.
+      const bool is_fixed = callee && callee->call->kind != Call::Kind::virtual_call;
+      const TermId result = is_fixed ? callee->context->terms().result : 0;
+      if (result != 0 && !callee->context->function().is_constructor &&
+          callee->context->terms()[result].kind != Term::Kind::join) {
+        return of({callee, result});
+      }
+      auto operands = operands_of(at);
+      if (!callee || !callee->context->is_pure() || operands.empty()) operands.push_back(&opaque(at));
+      return make(Kind::call, term.id, operands);
+    }
+    case Term::Kind::library:
+      return library(at);
+    case Term::Kind::output:
+      return changed(at);
+    case Term::Kind::join: {
+      // Only containers are looked into.
+      const bool is_small = terms.of(at.term).size() <= 4;
+      const Formula& either =
+          make(Kind::either, 0, is_small ? operands_of(at) : llvm::SmallVector<const Formula*, 2>{});
+      Formula& made = formulas_.back();
+      made.key = opaque(at).key;
+      return either;
+    }
+    default:
+      return opaque(at);
+  }
+}
+
+const Formula& Formulas::library(FrameTerm at) {
+  const Term& term = at.frame->context->terms()[at.term];
+  const Meaning meaning = provenance_.meaning(term.id);
+  const std::string_view name = meaning.symbol->last_name();
+  auto operands = operands_of(at);
+  if (operands.size() == 1 && is_one_of(name, "size|length|ssize|strlen")) return make(Kind::size, 0, operands);
+  if (operands.size() == 1 && name == "empty") {
+    return make(Kind::operation, static_cast<Id>(Operator::equal),
+                {&make(Kind::size, 0, operands), &make(Kind::number, 0)});
+  }
+  if (operands.size() == 2 && is_one_of(name, "contains|count")) return make(Kind::contains, 0, operands);
+  if (operands.size() == 2 && is_one_of(name, "at|operator[]"))
+    return make(Kind::operation, static_cast<Id>(Operator::index), operands);
+  if (operands.size() == 1 && name == "value") return *operands.front();
+  const bool is_pure = meaning.role <= Meaning::Role::looks_up && !operands.empty();
+  if (!is_pure) operands.push_back(&opaque(at));
+  const Formula& call = make(Kind::call, term.id, operands);
+  // The const and the other overload of a method give the same.
+  Id key = id_of(name);
+  for (const Formula* operand : operands)
+    key = combine(key, operand->key);
+  formulas_.back().key = key;
+  return call;
+}
+
+// `find(key) != end()` is `contains(key)`.
+const Formula& Formulas::comparison(FrameTerm at) {
+  const Term& term = at.frame->context->terms()[at.term];
+  const auto operands = operands_of(at);
+  const auto calls = [&](const Formula* side, std::string_view names) {
+    return side->kind == Kind::call && is_one_of(provenance_.meaning(side->id).symbol->last_name(), names);
+  };
+  for (const bool is_left : {true, false}) {
+    const Formula* search = operands[is_left ? 0 : 1];
+    if (!calls(search, "find") || search->operands.size() != 2 || !calls(operands[is_left ? 1 : 0], "end|cend"))
+      continue;
+    const Formula& found = make(Kind::contains, 0, search->operands);
+    return term.is(Operator::equal) ? make(Kind::operation, static_cast<Id>(Operator::negation), {&found}) : found;
+  }
+  const Formula& result = make(Kind::operation, term.id, operands);
+  formulas_.back().is_whole = term.position == 0;
+  return result;
+}
+
+// An operand after a call.
+const Formula& Formulas::changed(FrameTerm at) {
+  const CallContext& context = *at.frame->context;
+  const auto operands = context.terms().of(at.term);
+  const Term& call = context.terms()[operands[0]];
+  const auto given = context.terms().of(operands[0]);
+  if (call.kind == Term::Kind::library) {
+    const bool inserts =
+        context.terms()[at.term].position == 0 && given.size() > 1 &&
+        is_one_of(provenance_.meaning(call.id).symbol->last_name(), "insert|emplace|try_emplace|insert_or_assign");
+    if (!inserts) return opaque(at);
+    // The key may be the first of a pair.
+    const Formula* key = &of({at.frame, given[1]});
+    if (key->kind == Kind::call && given.size() == 2 && key->operands.size() == 2) key = key->operands.front();
+    return make(Kind::filled, 0, {&of({at.frame, operands[1]}), key});
+  }
+  const CallContext* callee = provenance_.only_callee(context, operands[0]);
+  return callee && callee->terms().output(context.terms()[at.term].position) == 0 ? of({at.frame, operands[1]})
+                                                                                  : opaque(at);
+}
+
+// Null on the way round a loop that does not change the field.
+const Formula* Formulas::member(FrameTerm object, Id field) {
+  if (object.term == 0) return &of(object);
+  const Id key = combine(combine(object.frame->identity, object.term), field);
+  if (const auto [entry, is_new] = known_.try_emplace(key); !is_new) return entry->second;
+  ++depth_;
+  const bool is_too_much = depth_ > deepest_formula || known_.size() > 2 * most_formulas;
+  const Formula* result = is_too_much ? &make(Kind::field, field, {&opaque(object)}) : find_member(object, field);
+  --depth_;
+  return known_[key] = result;
+}
+
+const Formula* Formulas::find_member(FrameTerm object, Id field) {
+  if (const auto source = source_of(object)) return member(*source, field);
+  const Terms& terms = object.frame->context->terms();
+  const Term& term = terms[object.term];
+  const auto operands = terms.of(object.term);
+  if (term.kind == Term::Kind::stored) {
+    return term.id == field ? &of({object.frame, operands[1]}) : member({object.frame, operands[0]}, field);
+  }
+  if (term.kind == Term::Kind::join) {
+    const Formula* common = nullptr;
+    for (const TermId operand : operands) {
+      const Formula* one = member({object.frame, operand}, field);
+      if (one && common && one->key != common->key) return &make(Kind::field, field, {&opaque(object)});
+      if (one) common = one;
+    }
+    return common;
+  }
+  if (term.kind == Term::Kind::output && terms[operands[0]].kind == Term::Kind::call) {
+    const Frame* callee = enter({object.frame, operands[0]});
+    const TermId after = callee ? callee->context->terms().output(term.position) : 0;
+    if (callee) return member(after == 0 ? FrameTerm{object.frame, operands[1]} : FrameTerm{callee, after}, field);
+  } else if (term.kind == Term::Kind::call ||
+             (term.kind == Term::Kind::library && provenance_.meaning(term.id).forwards)) {
+    const Frame* callee = enter(object);
+    if (callee && callee->context->terms().result != 0) return member({callee, callee->context->terms().result}, field);
+  }
+  return &make(Kind::field, field, {&of(object)});
+}
+
+}  // namespace twolane::analyzer

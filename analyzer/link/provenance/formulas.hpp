@@ -1,0 +1,58 @@
+#pragma once
+
+#include "link/provenance/conditions.hpp"
+
+namespace twolane::analyzer {
+
+// A value as an expression over a handler's parameters, the same wherever that value is named: arguments are put in
+// for parameters, and getters and constructors are seen through.
+struct Formula {
+  enum class Kind : std::uint8_t {
+    opaque,
+    number,     // `id` is the value
+    field,      // {object}
+    operation,  // `id` is an Operator
+    call,       // `id` is a Symbol
+    size,       // {container}
+    contains,   // {container, key}
+    either,     // {values}: where branches meet
+    filled,     // {container before, key}: after the key was put in
+  };
+  Kind kind = Kind::opaque;
+  Id id = 0;
+  llvm::SmallVector<const Formula*, 2> operands;
+  bool is_whole = true;  // of a comparison: of integers
+  Id key = 0;            // equal for equal values
+
+  bool is(Operator op) const { return kind == Kind::operation && id == static_cast<Id>(op); }
+  bool is_comparison() const { return kind == Kind::operation && analyzer::is_comparison(static_cast<Operator>(id)); }
+};
+
+class Formulas {
+ public:
+  explicit Formulas(const Provenance& provenance) : provenance_(provenance) {}
+
+  const Formula& of(FrameTerm at);
+  // The frame in which a call of `at.frame` runs, or null if it may run several functions.
+  const Frame* enter(FrameTerm at);
+
+ private:
+  const Formula& build(FrameTerm at);
+  const Formula& library(FrameTerm at);
+  const Formula& comparison(FrameTerm at);
+  const Formula& changed(FrameTerm at);
+  const Formula* member(FrameTerm object, Id field);
+  const Formula* find_member(FrameTerm object, Id field);
+  std::optional<FrameTerm> source_of(FrameTerm at) const;
+  const Formula& make(Formula::Kind kind, Id id, llvm::ArrayRef<const Formula*> operands = {});
+  const Formula& opaque(FrameTerm at) { return make(Formula::Kind::opaque, combine(at.frame->identity, at.term)); }
+  llvm::SmallVector<const Formula*, 2> operands_of(FrameTerm at);
+
+  const Provenance& provenance_;
+  std::deque<Formula> formulas_;
+  std::deque<Frame> frames_;
+  llvm::DenseMap<Id, const Formula*> known_;  // null while it is being built
+  int depth_ = 0;
+};
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,50 @@
+// Which of a handler's parameters are its message.
+#include <llvm/ADT/STLExtras.h>
+
+#include "link/provenance/provenance.hpp"
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+namespace {
+
+// Without the runtime, all of them are. But a reply that is to be filled in holds nothing of the sender's yet, and the
+// connection or session that the message came by is state that it selects.
+OriginSet origin_of_parameter(const Symbol& parameter) {
+  const Words words(parameter.name + " " + parameter.type.substr(parameter.type.rfind(':') + 1));
+  if (words.has_any("request|req|message|msg|command|cmd|packet|query|args|params|event|input|body")) {
+    return origin::message;
+  }
+  if (!parameter.is_const && words.has_any("response|resp|res|reply|result|out|output|writer")) return origin::own;
+  const bool is_object =
+      !parameter.type.empty() && parameter.type_home != Home::standard && parameter.shape != Symbol::Shape::enumeration;
+  const bool is_state = !parameter.is_const || words.has_any("session|client|connection|context|ctx|server|config");
+  return is_object && is_state ? origin::selected : origin::message;
+}
+
+}  // namespace
+
+std::vector<Data> Provenance::handler_inputs(const Function& handler, Id message_type) const {
+  const std::vector<Id>& types = handler.parameter_types;
+  std::vector<Data> inputs(types.size() + 1, Data::of(origin::own));
+  const bool knows_message = llvm::is_contained(types, message_type);
+  const bool uses_runtime = message_type != 0 || llvm::is_contained(types, runtime_type("Context"));
+  for (const Term& term : handler.terms.terms) {
+    if (term.kind != Term::Kind::parameter || term.position == 0) continue;
+    const Id type = types[term.position - 1];
+    const Symbol& parameter = *meaning(term.id).symbol;
+    if (!uses_runtime) {
+      inputs[term.position].origins = origin_of_parameter(parameter);
+    } else if (knows_message ? type == message_type : type != runtime_type("Context") && type != runtime_type("Next")) {
+      inputs[term.position].origins = origin::message;
+    }
+  }
+  if (uses_runtime || llvm::is_contained(inputs, Data::of(origin::message))) return inputs;
+  // The message is then in what there is: another parameter, or the object, as in a command's `execute()`.
+  const auto state = llvm::find(inputs, Data::of(origin::selected));
+  if (state != inputs.end()) state->origins = origin::message;
+  if (handler.role != Function::Role::lambda)
+    inputs.front().origins = state == inputs.end() ? origin::message : origin::selected;
+  return inputs;
+}
+
+}  // namespace twolane::analyzer

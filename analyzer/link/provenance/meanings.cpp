@@ -1,0 +1,144 @@
+#include "link/provenance/meanings.hpp"
+
+#include "model/words.hpp"
+
+namespace twolane::analyzer {
+namespace {
+
+using enum Meaning::Role;
+
+// C functions that touch nothing outside the process.
+constexpr std::string_view pure_c_prefixes = "str|mem|wcs|wmem|mb|wc|ato|is|to|hton|ntoh|inet_|__builtin|__ctype|u_";
+constexpr std::string_view pure_c_functions =
+    "sscanf|sprintf|snprintf|vsprintf|vsnprintf|mktime|timegm|time|difftime|gmtime|gmtime_r|localtime|localtime_r|abs|"
+    "labs|llabs|fabs|fmod|floor|ceil|round|lround|llround|lrint|trunc|pow|sqrt|exp|log|log2|log10|rand|regexec|regcomp|"
+    "fnmatch|basename|dirname|index|rindex|bsearch|iconv|crypt|gettext";
+constexpr std::string_view lookups =
+    "find|find_if|find_if_not|at|operator[]|count|contains|lower_bound|upper_bound|equal_range|binary_search|insert|"
+    "emplace|try_emplace|insert_or_assign|erase|extract";
+constexpr std::string_view pure_libraries = "boost|fmt|nlohmann|absl|tl|gsl|rapidjson|simdjson|Json|YAML|toml|re2|date";
+constexpr std::string_view io_libraries = "asio|beast|filesystem|process|interprocess|iostreams|dll|mysql|redis";
+
+// Words in the names of third parties' functions.
+constexpr std::string_view parsing =
+    "parse*|decode*|unescape|compile|convert|validate|valid|verify|match*|compare|cmp|equal*|iequals|from string|"
+    "from json|loads|scan";
+constexpr std::string_view transfer =
+    "read*|write*|send*|recv*|receive*|open|close|connect|flush|sync|commit|perform|wait*|lock|alloc*|new|init*";
+constexpr std::string_view asking =
+    "find*|get|hget|lookup|search|fetch|contains|count|exist*|has|is|empty|size|length|next|column|value|ismember|"
+    "sismember|setnx|pqget*";
+constexpr std::string_view counting_rows =
+    "rows|affected|changes|execute update|pqntuples|ntuples|tuples|matched count";
+
+constexpr std::string_view status_words =
+    "ok|good|bad|fail*|err|errno|error*|status|code|rc|ret|retval|success*|succeeded|connected|alive|acknowledged";
+constexpr std::string_view miss_words =
+    "notfound|not found|no data|nodata|constraint|duplicate|dup|unique|conflict|already exists|keyexist|reply nil";
+
+bool starts_with_any(std::string_view name, std::string_view prefixes) {
+  for (std::size_t length = 2; length <= name.size(); ++length) {
+    if (is_one_of(name.substr(0, length), prefixes)) return true;
+  }
+  return false;
+}
+
+std::string_view last_part(std::string_view name) { return name.substr(name.rfind(':') + 1); }
+
+bool is_status_type(const Symbol& symbol) {
+  const std::string_view type = last_part(symbol.type);
+  if (symbol.type_home == Home::standard) {
+    return is_one_of(type, "error_code|error_condition|errc|future_status|cv_status") || type.ends_with("fstream");
+  }
+  return symbol.type_home == Home::library && type != "StatusOr" &&
+         (Words(type).has_any("status|error|err|errc|outcome") || type.ends_with("code") || type.ends_with("Code"));
+}
+
+Meaning::Role role_in_standard(const Symbol& symbol) {
+  const std::string_view name = symbol.last_name();
+  const std::string_view whole = symbol.name;
+  const bool is_path = whole.starts_with("std::filesystem::path::") || symbol.type == "std::filesystem::path";
+  if (whole.find("fstream::") != std::string_view::npos || (whole.starts_with("std::filesystem::") && !is_path) ||
+      name.starts_with("try_lock") || name.starts_with("try_acquire") ||
+      is_one_of(name, "wait_for|wait_until|owns_lock|stop_requested")) {
+    return operates;
+  }
+  if (is_one_of(name, "make_unique|make_shared|allocate_shared")) return allocates;
+  if (name == "invoke" || (name == "operator()" && whole.find("function") != std::string_view::npos)) return invokes;
+  if (symbol.is_constructor || name.starts_with("make_") || name.ends_with("_cast") ||
+      is_one_of(name,
+                "get|lock|ref|cref|bind|bind_front|async|exchange|shared_from_this|begin|cbegin|front|back|top")) {
+    return holds;
+  }
+  const bool is_of_text = whole.starts_with("std::basic_string");
+  // The algorithms of std::ranges are objects.
+  const bool finds_in_range = name == "operator()" && whole.find("__find") != std::string_view::npos;
+  return (is_one_of(name, lookups) && !is_of_text) || finds_in_range ? looks_up : computes;
+}
+
+Meaning::Role role_of(const Symbol& symbol) {
+  const std::string_view name = symbol.last_name();
+  const Words words(name);
+  if (symbol.home == Home::runtime) {
+    return words.has_any("header*|body|message context|message id|correlation|sender|reply to") ? reads_message
+                                                                                                : computes;
+  }
+  if (symbol.is_c) {
+    if (is_one_of(name, "strdup|strndup")) return holds;
+    if (is_one_of(name, pure_c_functions)) return computes;
+    if (starts_with_any(name, pure_c_prefixes) && !name.starts_with("memcache")) return computes;
+  } else if (symbol.home == Home::standard) {
+    return role_in_standard(symbol);
+  } else if (name == "operator()" && symbol.name.find("function") != std::string::npos) {
+    return invokes;
+  } else if (is_one_of(std::string_view(symbol.name).substr(0, symbol.name.find(':')), pure_libraries) &&
+             !Words(symbol.name).has_any(io_libraries)) {
+    return symbol.is_constructor || name.starts_with("make_") ? holds : is_one_of(name, lookups) ? looks_up : computes;
+  }
+  if (words.has_any(miss_words) || words.has_any(counting_rows)) return queries;
+  if (words.has_any(parsing)) return computes;
+  if (symbol.is_constructor) return holds;
+  if (words.has_any(status_words) || is_status_type(symbol)) return symbol.is_c || !symbol.is_const ? operates : acts;
+  if (words.has_any(transfer) && !symbol.is_const) return operates;
+  if (words.has_any(asking) || name == "operator[]" || name == "at") return queries;
+  if (symbol.is_c) return operates;
+  return symbol.is_const || name.starts_with("operator") ? computes : acts;
+}
+
+Meaning::Code code_of(const Words& name) {
+  using enum Meaning::Code;
+  if (name.has_any(miss_words) || name.has_any("sqlite done")) return miss;
+  if (name.has_any("row")) return row;
+  if (name.has_any("ok|success|good|done")) return success;
+  return name.has_any("err*|fail*|busy") ? failure : other;
+}
+
+}  // namespace
+
+Meaning Meanings::of(Id id) {
+  if (const auto found = known_.find(id); found != known_.end()) return found->second;
+  const Symbol& symbol = workspace_.symbol(id);
+  const Words name(symbol.last_name());
+  Meaning meaning{&symbol};
+  if (symbol.home != Home::project || symbol.is_c) meaning.role = role_of(symbol);
+  meaning.code = code_of(name);
+  meaning.forwards = meaning.role == invokes || symbol.last_name() == "operator()" ||
+                     (symbol.home != Home::project && name.has_any("make|allocate|emplace|construct|async"));
+  meaning.names_status = name.has_any(status_words);
+  meaning.is_status =
+      is_status_type(symbol) || (symbol.shape == Symbol::Shape::number && name.has_any("fd|sock|socket|sockfd|errno"));
+  meaning.names_error = name.has_any("fail*|bad|err*|eof") || symbol.last_name() == "operator!" ||
+                        last_part(symbol.type).starts_with("error");
+  // One word is how the system's own calls are named.
+  const bool is_of_third_party =
+      symbol.is_c ? name.snake_case(2).find('_') != std::string::npos : symbol.home == Home::library;
+  meaning.may_judge_input = (is_of_third_party && !name.has_any(transfer)) ||
+                            name.has_any("exists|stat|lstat|access|is regular|is directory");
+  meaning.names_setter = symbol.last_name() == "operator=" || name.has_any("set|assign|append|parse");
+  meaning.names_question = name.has_any("find*|get|lookup|search|fetch|contains|exist*|has|is|can|parse|valid*");
+  meaning.counts_rows = name.has_any(counting_rows);
+  meaning.names_miss = name.has_any(miss_words);
+  return known_[id] = meaning;
+}
+
+}  // namespace twolane::analyzer

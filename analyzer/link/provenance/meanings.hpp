@@ -1,0 +1,49 @@
+// What the names of libraries say about data: which calls compute and which do I/O, and which codes mean what.
+#pragma once
+
+#include "link/workspace.hpp"
+
+namespace twolane::analyzer {
+
+struct Meaning {
+  // Of a library function.
+  enum class Role : std::uint8_t {
+    computes,  // its result depends on its operands alone
+    holds,     // its result is its operands, put together
+    allocates,
+    looks_up,  // in its object, or in a range
+    queries,   // asks a store outside the process about data
+    operates,  // does I/O, and tells how that went
+    acts,      // a third party's, which computes on the message's objects and operates on any other
+    invokes,   // runs the callable that it is given
+    reads_message,
+  };
+  // Of a constant.
+  enum class Code : std::uint8_t { other, success, failure, miss, row };
+
+  const Symbol* symbol = nullptr;  // never null
+  Role role = Role::computes;
+  Code code = Code::other;
+  bool forwards = false;         // it hands its last arguments to a constructor or a callable
+  bool is_status = false;        // by its type, or as a library's field or a descriptor by its name
+  bool names_status = false;     // its name would suit a status
+  bool names_error = false;      // true means that something failed
+  bool may_judge_input = false;  // it operates, but may fail because of what it is given
+  bool names_setter = false;
+  bool names_question = false;  // it is named as a question about data
+  bool counts_rows = false;
+  bool names_miss = false;  // it asks whether data was not there, or was there already
+};
+
+class Meanings {
+ public:
+  explicit Meanings(const Workspace& workspace) : workspace_(workspace) {}
+
+  Meaning of(Id symbol);
+
+ private:
+  const Workspace& workspace_;
+  llvm::DenseMap<Id, Meaning> known_;
+};
+
+}  // namespace twolane::analyzer

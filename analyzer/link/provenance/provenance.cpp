@@ -1,0 +1,237 @@
+#include "link/provenance/provenance.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+namespace twolane::analyzer {
+namespace {
+
+// An instance's first contexts tell constants apart, the next ones origins, and the last ones only which operands the
+// sender controls. Then all further calls share one.
+constexpr std::uint32_t most_with_constants = 6;
+constexpr std::uint32_t most_with_origins = 20;
+constexpr std::uint32_t most_contexts = 32;
+
+// Calls with no term, such as those of destructors, come last.
+TermId order_of(const CallContext::Callee& callee) { return callee.call->point.term - 1; }
+
+Id address_in_memory(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+bool has_loop(const Terms& terms) {
+  for (TermId id = 1; id <= terms.size(); ++id) {
+    if (terms[id].kind == Term::Kind::join && terms.of(id).back() >= id) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::span<const CallContext::Callee> CallContext::callees_of(TermId call) const {
+  const auto found = std::ranges::equal_range(callees, call - 1, {}, order_of);
+  return {found.begin(), found.end()};
+}
+
+void Provenance::add_entry(const Escapes::Instance& instance, Id message_type) {
+  CallContext*& entry = entries_[&instance];
+  if (entry) return;
+  entry = &make(instance, handler_inputs(*instance.function, message_type));
+  entry->is_entry = true;
+  roots_.push_back(entry);
+  enqueue(*entry);
+}
+
+CallContext& Provenance::make(const Escapes::Instance& instance, std::vector<Data> inputs) {
+  CallContext& context = contexts_.emplace_back();
+  context.instance = &instance;
+  context.inputs = std::move(inputs);
+  context.values.resize(context.terms().size());
+  const std::vector<Call>& calls = instance.function->calls;
+  llvm::SmallVector<bool, 16> runs_something(calls.size());
+  for (const Escapes::Step& step : escapes_.steps(instance)) {
+    context.callees.push_back({step.call, step.callee});
+    runs_something[static_cast<std::size_t>(step.call - calls.data())] = true;
+  }
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const Call& call = calls[i];
+    const bool is_outside = !program_.slice().holds(call);
+    if (is_outside || (!runs_something[i] && call.kind != Call::Kind::rethrow))
+      context.callees.push_back({&call, nullptr});
+    if (is_outside && call.point.term != 0) calls_outside_.push_back(&call);
+  }
+  std::ranges::sort(context.callees, {}, [](const CallContext::Callee& callee) {
+    return std::tuple(order_of(callee), callee.call, callee.instance ? callee.instance->body : Escapes::no_node);
+  });
+  return context;
+}
+
+std::optional<TermId> Provenance::operand_for(const CallContext& caller, const Call& call, const Function& callee,
+                                              std::size_t position) const {
+  if (call.point.term == 0) return 0;
+  const Term& term = caller.terms()[call.point.term];
+  const auto operands = caller.terms().of(call.point.term);
+  const std::size_t wanted = callee.parameter_types.size();
+  const bool is_indirect = call.kind == Call::Kind::indirect;
+  if (operands.size() <= wanted || position > wanted) return std::nullopt;
+  if (term.kind == Term::Kind::call) {
+    return is_indirect && operands.size() != wanted + 1 ? std::nullopt : std::optional(operands[position]);
+  }
+  const Meaning library = meaning(term.id);
+  if (library.symbol->name == callee.name ||
+      (call.kind == Call::Kind::virtual_call && !callee.overridden_names.empty() &&
+       llvm::is_contained(callee.overridden_names, library.symbol->name))) {
+    return operands[position];
+  }
+  if (!library.forwards || (!callee.is_constructor && library.role != Meaning::Role::invokes)) return std::nullopt;
+  if (position > 0) return operands[operands.size() - wanted + position - 1];
+  return callee.is_constructor ? 0 : operands[operands.size() - wanted - 1];
+}
+
+CallContext& Provenance::context_for(CallContext& caller, const CallContext::Callee& callee) {
+  const Function& function = *callee.instance->function;
+  const Point& point = callee.call->point;
+  const auto operands = point.term == 0 ? std::span<const TermId>{} : caller.terms().of(point.term);
+  // A middleware's `next()` has no arguments. The runtime supplies them.
+  if (callee.call->kind == Call::Kind::indirect && operands.size() <= 1 && !function.parameter_types.empty()) {
+    if (CallContext* entry = entries_.lookup(callee.instance)) return *entry;
+  }
+  const bool is_dead = caller.is_dead || caller.value(point.path).is_false();
+  llvm::SmallVector<Data, 8> inputs(function.parameter_types.size() + 1, Data::of(origin::own));
+  for (std::size_t position = 0; position < inputs.size() && !is_dead; ++position) {
+    if (const auto operand = operand_for(caller, *callee.call, function, position)) {
+      inputs[position] = caller.value(*operand);
+      continue;
+    }
+    // A callback is given elements of the library call's ranges, and is itself among the operands.
+    Data any = Data::of(0);
+    for (const TermId operand : operands)
+      any = members_.join(any, caller.value(operand));
+    const bool is_closure = position == 0 && function.role == Function::Role::lambda;
+    inputs[position] = {is_closure ? origin::own : without(any.origins, origin::chosen), any.known, 0, any.members};
+  }
+
+  const auto key_of = [&](int detail) {
+    Id key = address_in_memory(callee.instance) + (is_dead ? 4 : static_cast<Id>(detail));
+    for (const Data& input : llvm::ArrayRef(inputs).take_front(detail == 0 || is_dead ? 0 : inputs.size())) {
+      const Id constant = detail < 3 ? 0 : (static_cast<Id>(input.number) << 2U) | static_cast<Id>(input.known);
+      key = detail == 1 ? combine(key, has(members_.all_origins(input), origin::sender) ? 1 : 0)
+                        : combine(key + constant, (Id{input.members} << 16U) | input.origins);
+    }
+    return key;
+  };
+  CallContext* found = interned_.lookup(key_of(3));
+  if (!found) {
+    std::uint32_t& count = counts_[callee.instance];
+    const int detail = count < most_with_constants ? 3 : count < most_with_origins ? 2 : count < most_contexts ? 1 : 0;
+    for (int coarser = std::min(2, detail + 2); !found && coarser > detail; --coarser)
+      found = interned_.lookup(key_of(coarser));
+    CallContext*& entry = interned_[key_of(found ? 3 : detail)];
+    if (!entry) entry = found;
+    if (!entry) {
+      ++count;
+      entry = &make(*callee.instance, {inputs.begin(), inputs.end()});
+      entry->is_dead = is_dead;
+      stack_.push_back(entry);
+    }
+    found = entry;
+  }
+  for (std::size_t position = 0; position < inputs.size(); ++position) {
+    const Data joined = members_.join(found->inputs[position], inputs[position]);
+    if (std::exchange(found->inputs[position], joined) != joined) enqueue(*found);
+  }
+  return *found;
+}
+
+// Returns false when a new callee must be solved first.
+bool Provenance::advance(CallContext& context) {
+  const TermId count = context.terms().size();
+  for (;; ++context.next_term) {
+    for (; context.next_callee < context.callees.size(); ++context.next_callee) {
+      CallContext::Callee& callee = context.callees[context.next_callee];
+      if (context.next_term <= count && callee.call->point.term != context.next_term) break;
+      if (!callee.instance) continue;
+      CallContext& target = context_for(context, callee);
+      if (std::exchange(callee.context, &target) != &target) target.callers.push_back({&context, callee.call});
+      if (stack_.back() != &context) return false;
+    }
+    if (context.next_term > count) return true;
+    const std::pair effects{context.does_io, context.runs_unseen};
+    const Data result = evaluate(*this, context, context.next_term);
+    Data& value = context.values[context.next_term - 1];
+    const Data joined = members_.join(value, result);
+    const bool has_grown = std::exchange(value, joined) != joined;
+    context.must_repeat |= has_grown;
+    const Terms& terms = context.terms();
+    context.has_changed |=
+        effects != std::pair(context.does_io, context.runs_unseen) ||
+        (has_grown && (context.next_term == terms.result || llvm::is_contained(terms.outputs, context.next_term)));
+  }
+}
+
+void Provenance::finish(CallContext& context) {
+  context.next_term = 1;
+  context.next_callee = 0;
+  if (std::exchange(context.must_repeat, false) && has_loop(context.terms())) return;
+  stack_.pop_back();
+  // The caller that made it is still waiting for it.
+  const std::size_t waiting = !std::exchange(context.was_solved, true) && !context.is_entry ? 1 : 0;
+  if (!std::exchange(context.has_changed, false)) return;
+  for (const CallContext::Caller& caller : llvm::drop_begin(context.callers, waiting))
+    enqueue(*caller.context);
+}
+
+void Provenance::enqueue(CallContext& context) {
+  if (!std::exchange(context.is_queued, true)) queue_.push_back(&context);
+}
+
+void Provenance::solve() {
+  while (!stack_.empty() || !queue_.empty()) {
+    if (stack_.empty()) {
+      stack_.push_back(queue_.front());
+      queue_.pop_front();
+      stack_.back()->is_queued = false;
+    }
+    if (CallContext& context = *stack_.back(); advance(context)) finish(context);
+  }
+  link_reached();
+}
+
+// Contexts that were made for values that have grown since are left out.
+void Provenance::link_reached() {
+  std::vector<CallContext*> reached;
+  const auto reach = [&](CallContext& context, std::uint32_t depth) {
+    if (std::exchange(context.is_reached, true)) return;
+    context.depth = depth;
+    context.callers.clear();
+    reached.push_back(&context);
+    reached_[&context.function()].push_back(&context);
+  };
+  for (CallContext* root : roots_)
+    reach(*root, 0);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    CallContext& caller = *reached[next];
+    for (const CallContext::Callee& callee : caller.callees) {
+      if (!callee.context) continue;
+      reach(*callee.context, caller.depth + 1);
+      callee.context->callers.push_back({&caller, callee.call});
+      callee.context->rests_on_outside |=
+          caller.rests_on_outside || has(caller.value(callee.call->point.path).origins, origin::outside);
+    }
+  }
+}
+
+const CallContext* Provenance::only_callee(const CallContext& caller, TermId call) const {
+  const auto callees = caller.callees_of(call);
+  for (const CallContext::Callee& callee : callees) {
+    if (!callee.instance) program_.slice().ask(Dependency::Kind::itself, *callee.call);
+  }
+  return callees.size() == 1 ? callees.front().context : nullptr;
+}
+
+void Provenance::rely_on(OriginSet origins) const {
+  if (!has(origins, origin::outside)) return;
+  for (const Call* call : std::exchange(calls_outside_, {}))
+    program_.slice().ask(Dependency::Kind::below, *call);
+}
+
+}  // namespace twolane::analyzer

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+
+#include "link/escapes.hpp"
+#include "link/provenance/data.hpp"
+#include "link/provenance/meanings.hpp"
+
+namespace twolane::analyzer {
+
+// An instance of a function, with what is known of its operands and so of each of its terms.
+struct CallContext {
+  struct Callee {
+    const Call* call;
+    const Escapes::Instance* instance;  // null if nothing is seen to run
+    CallContext* context = nullptr;
+  };
+  struct Caller {
+    CallContext* context;
+    const Call* call;
+  };
+
+  const Escapes::Instance* instance = nullptr;
+  std::vector<Data> inputs;  // by position
+  std::vector<Data> values;
+  std::vector<Callee> callees;           // in the order of their terms
+  llvm::SmallVector<Caller, 1> callers;  // the first is the nearest to a handler
+  std::uint32_t depth = 0;               // calls from the nearest handler
+  bool is_entry = false;
+  bool is_dead = false;  // it stands for the calls whose conditions are constant and false
+  bool does_io = false;
+  bool runs_unseen = false;
+  bool rests_on_outside = false;  // code that the slice leaves out may show that it is never called
+
+  const Function& function() const { return *instance->function; }
+  const Terms& terms() const { return function().terms; }
+  Data value(TermId id) const { return id == 0 ? Data::of(origin::own) : values[id - 1]; }
+  bool is_pure() const { return !does_io && !runs_unseen; }
+  std::span<const Callee> callees_of(TermId call) const;
+
+  // The solver's.
+  TermId next_term = 1;
+  std::uint32_t next_callee = 0;
+  bool has_changed = false;
+  bool must_repeat = false;
+  bool was_solved = false;
+  bool is_queued = false;
+  bool is_reached = false;
+};
+
+// Where each value of a program comes from, for each distinct way in which its function is called from a handler.
+//
+// Contexts are solved from the handlers down, on a stack of their own, and again whenever a callee's result grows.
+// Values only grow, and a function has a limited number of contexts, so this ends.
+class Provenance {
+ public:
+  Provenance(const Program& program, const Escapes& escapes)
+      : program_(program), escapes_(escapes), meanings_(program.workspace()) {}
+
+  // `message_type` is 0 where the runtime does not say which parameter is the message.
+  void add_entry(const Escapes::Instance& instance, Id message_type);
+  void solve();
+
+  const CallContext& entry(const Escapes::Instance& instance) const { return *entries_.lookup(&instance); }
+  std::span<const CallContext* const> contexts(const Function& function) const {
+    return entries_of(reached_, &function);
+  }
+
+  // The term that a call gives to the callee at `position`. Empty if a library stands between the two, which may give
+  // it any of its own operands.
+  std::optional<TermId> operand_for(const CallContext& caller, const Call& call, const Function& callee,
+                                    std::size_t position) const;
+  // The one context that a call runs, or null.
+  const CallContext* only_callee(const CallContext& caller, TermId call) const;
+
+  // Whether a test runs a fake in the callee's place, whose result says nothing of the real one's.
+  bool is_faked(const Call& call) const { return call.callee != 0 && program_.is_faked(call.callee); }
+  bool is_outside(const Call& call) const { return !program_.slice().holds(call); }
+
+  Meaning meaning(Id symbol) const { return meanings_.of(symbol); }
+  MemberSets& members() const { return members_; }
+  // To be called with all origins that a finding depends on, so that a slice can grow until it decides them.
+  void rely_on(OriginSet origins) const;
+
+ private:
+  // handler_inputs.cpp
+  std::vector<Data> handler_inputs(const Function& handler, Id message_type) const;
+
+  CallContext& make(const Escapes::Instance& instance, std::vector<Data> inputs);
+  CallContext& context_for(CallContext& caller, const CallContext::Callee& callee);
+  bool advance(CallContext& context);
+  void finish(CallContext& context);
+  void enqueue(CallContext& context);
+  void link_reached();
+
+  const Program& program_;
+  const Escapes& escapes_;
+  mutable Meanings meanings_;
+  mutable MemberSets members_;
+  std::deque<CallContext> contexts_;
+  llvm::DenseMap<Id, CallContext*> interned_;
+  llvm::DenseMap<const Escapes::Instance*, std::uint32_t> counts_;
+  llvm::DenseMap<const Escapes::Instance*, CallContext*> entries_;
+  std::vector<CallContext*> roots_;
+  std::vector<CallContext*> stack_;
+  std::deque<CallContext*> queue_;
+  llvm::DenseMap<const Function*, llvm::SmallVector<const CallContext*, 1>> reached_;
+  mutable std::vector<const Call*> calls_outside_;
+};
+
+// The value of one term, from those of its operands and callees.
+Data evaluate(const Provenance& provenance, CallContext& context, TermId id);
+
+}  // namespace twolane::analyzer

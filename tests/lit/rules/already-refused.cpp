@@ -1,0 +1,110 @@
+// A throw cannot happen when the same condition has been refused, or ruled out, on the way to it.
+// RUN: rm -rf %t && %database %t/build %s
+// RUN: %both_levels -p %t/build | %expect %s
+// RUN: %compare_slices %t/build
+
+#include <twolane/errors.hpp>
+
+#include "order.hpp"
+
+[[noreturn]] void refuse() { throw twolane::DomainError("a", "b"); }
+void require(bool condition) {
+  if (!condition) refuse();
+}
+
+void same(int n) {
+  if (n <= 0) throw Error("x");
+}
+void implied(int n) {
+  if (n < 1 || n > 999) throw Error("x");
+}
+void wider(int n) {
+  if (n < 2) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+void once_unchecked(int n) {
+  if (n <= 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+void changed(int n) {
+  if (n <= 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+void real(double share) {
+  if (share < 1) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+HANDLER void numbers(const Order& order, double share) {
+  if (order.quantity <= 0 || order.quantity > 99 || share <= 0) refuse();
+  same(order.quantity);
+  implied(order.quantity);
+  wider(order.quantity);
+  once_unchecked(order.quantity);
+  changed(order.quantity - 1);
+  real(share);
+}
+HANDLER void another_way(const Order& order) { once_unchecked(order.quantity); }
+
+void validate(const Order& order) {
+  require(!order.id.empty());
+  for (const Line& line : order.lines) require(line.quantity > 0);
+}
+class Booking {
+ public:
+  explicit Booking(const Order& order) : id_(order.id), text_(order.text) {}
+  const std::string& id() const { return id_; }
+  void confirm() const {
+    if (id().size() == 0) throw Error("x");
+    if (text_.empty()) throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+
+ private:
+  std::string id_;
+  std::string text_;
+};
+void take(const Line& line) {
+  if (line.quantity < 0) throw Error("x");
+}
+HANDLER void by_a_validator(const Order& order) {
+  validate(order);
+  Booking(order).confirm();
+  for (const Line& line : order.lines) take(line);
+}
+
+void check_text(const Order& order) {
+  if (order.text.empty()) refuse();
+}
+HANDLER void a_refusal_that_is_caught_rules_nothing_out(const Order& order) {
+  try {
+    check_text(order);
+  } catch (const twolane::DomainError&) {
+  }
+  if (order.text.empty()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+std::map<std::string, int> prices;
+bool is_listed(const std::string& sku) { return prices.count(sku) > 0; }
+int price(const std::string& sku) {
+  const auto found = prices.find(sku);
+  if (found == prices.end()) throw Error("x");
+  return found->second;
+}
+struct Fare {
+  enum class Kind { flat, per_seat, free } kind;
+  int per_seat() const {
+    if (kind != Kind::per_seat) throw Error("x");
+    return 1;
+  }
+};
+HANDLER void ruled_out(const Order& order, const Fare& fare) {
+  if (is_listed(order.id)) price(order.id);
+  switch (fare.kind) {
+    case Fare::Kind::per_seat:
+      fare.per_seat();
+      break;
+    default:
+      break;
+  }
+}

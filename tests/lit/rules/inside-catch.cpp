@@ -1,0 +1,56 @@
+// A throw in a catch clause is judged by what the clause catches.
+// RUN: rm -rf %t && %database %t/build %s
+// RUN: %both_levels -p %t/build | %expect %s
+// RUN: %compare_slices %t/build
+
+#include <vendor.hpp>
+
+#include "order.hpp"
+
+struct CartError : std::exception {};
+void rule(int quantity) {
+  if (quantity > 100) throw CartError();
+}
+std::string setting;
+
+HANDLER void operations(const Order& order) {
+  vendor::Client client;
+  try {
+    client.put(order.id);
+  } catch (const vendor::unique_violation&) {
+    throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  } catch (const vendor::Error&) {
+    throw Error("x");
+  } catch (const std::exception&) {
+    throw Error("x");
+  }
+}
+
+HANDLER void parsing(const Order& order) {
+  try {
+    std::stoi(order.id);
+  } catch (...) {
+    throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+  try {
+    std::stoi(setting);
+  } catch (const std::exception&) {
+    throw Error("x");
+  }
+}
+
+HANDLER void rules(const Order& order) {
+  try {
+    rule(order.quantity);
+  } catch (const CartError&) {
+    throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+  try {
+    rule(static_cast<int>(setting.size()));
+  } catch (const CartError&) {
+    throw Error("x");
+  }
+}

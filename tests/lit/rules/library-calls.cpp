@@ -1,0 +1,91 @@
+// Library calls that throw on input from the message, unless something has checked it.
+// RUN: rm -rf %t && %database %t/build %s
+// RUN: %both_levels -p %t/build | %expect %s
+// RUN: %compare_slices %t/build
+// RUN: %exits 1 %twolane_check -p %t/build \
+// RUN:   --config='{CheckOptions: {RefusingCalls: "Client::executeUpdate=vendor::Error;Client::post=vendor::Error"}}' \
+// RUN:   | %expect %s --check-prefixes=CHECK,LISTED
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <vendor.hpp>
+
+#include "order.hpp"
+
+std::map<std::string, int> prices;
+std::vector<int> seats;
+std::string setting;
+
+std::optional<int> price_of(const std::string& sku) {
+  const auto found = prices.find(sku);
+  if (found == prices.end()) return std::nullopt;
+  return found->second;
+}
+int checked_by_caller(const std::string& sku) { return prices.at(sku); }
+
+HANDLER void unchecked(const Order& order) {
+  std::stoi(order.text);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  std::regex(order.text, std::regex::icase);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  prices.at(order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  seats.at(order.quantity);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  order.lines.at(0);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  price_of(order.id).value();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  const auto document = nlohmann::json::parse(order.text);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  document.at("pets");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  document["age"].get<int>();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  vendor::Client client;
+  client.executeUpdate(order.text);
+  // LISTED: :[[@LINE-1]]:{{.*}} warning: {{.*}}'executeUpdate' throws 'vendor::Error'
+  try {
+    client.post(order.text);
+  } catch (const std::runtime_error&) {
+  } catch (const vendor::unique_violation&) {
+  }
+}
+
+HANDLER void not_from_the_message(const Order&) {
+  std::stoi(setting);
+  prices.at("default");
+  seats.at(0);
+  price_of("default").value();
+}
+
+HANDLER void checked(const Order& order) {
+  if (std::all_of(order.text.begin(), order.text.end(), ::isdigit)) std::stod(order.text);
+  if (prices.contains(order.id)) checked_by_caller(order.id);
+  if (order.quantity < std::ssize(seats)) seats.at(order.quantity);
+  if (!order.lines.empty()) order.lines.at(0);
+  if (const auto price = price_of(order.id)) price.value();
+  const auto document = nlohmann::json::parse(order.text, nullptr, false);
+  if (document.contains("pets") && document.at("pets").is_number()) document.at("pets").get<int>();
+  std::map<std::string, int> own;
+  own[order.id] = 1;
+  own.at(order.id);
+}
+
+HANDLER void caught(const Order& order) {
+  try {
+    std::stoi(order.text);
+    prices.at(order.id);
+  } catch (const std::logic_error&) {
+  }
+  try {
+    [[maybe_unused]] const auto document = nlohmann::json::parse(order.text);
+  } catch (const nlohmann::json::exception&) {
+  }
+  try {
+    std::stol(order.text);
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  } catch (const std::out_of_range&) {
+  }
+}
