@@ -6,6 +6,17 @@
 #include "confirms.hpp"
 #include "workload.hpp"
 
+namespace {
+
+// With nlohmann's own conversions, so that none of twolane's code runs here.
+struct BareReserve : bench::Reserve {};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BareReserve, order_id, product_id, quantity, number, note)
+
+struct BareRefused : bench::Refused {};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BareRefused, order_id, code, reason)
+
+}  // namespace
+
 int main(int argc, char** argv) {
   using namespace bench;
   if (argc != 4) return 2;
@@ -30,9 +41,9 @@ int main(int argc, char** argv) {
       correlation_id = view_of(static_cast<amqp_basic_properties_t*>(frame.payload.properties.decoded)->correlation_id);
     } else if (frame.frame_type == AMQP_FRAME_BODY) {
       if (handled++ == 0) stopwatch.start();
-      const auto command = nlohmann::json::parse(view_of(frame.payload.body_fragment)).get<Reserve>();
+      const auto command = nlohmann::json::parse(view_of(frame.payload.body_fragment)).get<BareReserve>();
       if (rejects) {
-        const Refused refused{command.order_id, "insufficient_stock", "Not enough in stock"};
+        const BareRefused refused{{command.order_id, "insufficient_stock", "Not enough in stock"}};
         if (client.has_buffered()) client.cork(true);
         client.publish(Refused::topic, nlohmann::json(refused).dump(), correlation_id);
       }

@@ -13,15 +13,6 @@ using std::chrono::milliseconds;
 
 constexpr int relay_prefetch = 64;
 
-bool queue_exists(Transport& transport, const std::string& name) {
-  try {
-    transport.open({.queue = {.name = name, .declare = false}});
-    return true;
-  } catch (const ConnectionError&) {
-    return false;
-  }
-}
-
 void add_levels_of(const Retries& schedule, std::set<milliseconds>& levels) {
   constexpr int most_steps = 64;
   for (int step = 0; step < most_steps; ++step) {
@@ -58,7 +49,7 @@ void DelayRelay::stop() {
 void DelayRelay::keep_levels() {
   const DelayNames names(parts_.options.service);
   // The broker logs an error for each queue that is asked for and missing, so all are tried only if any wait may occur.
-  const bool has_sent_later = queue_exists(parts_.transport, names.unheard());
+  const bool has_sent_later = parts_.transport.has_queue(names.unheard());
   if (has_sent_later) parts_.transport.keep(names.unheard());
   bool any_wait = has_sent_later;
   std::set<milliseconds> scheduled;

@@ -124,6 +124,8 @@ class Transport {
   virtual SourceId open(Source source) = 0;
   /// Adds a topic to an open queue. Throws `ConnectionError`.
   virtual void bind(SourceId source, const std::string& topic) = 0;
+  /// False also when the broker will not say.
+  virtual bool has_queue(const std::string& name) = 0;
   /// Keeps an `expires` policy from deleting a queue that has no consumer, if it exists, until the transport closes.
   /// That is done unasked for a source with no prefetch, and for a delay queue that a publication has declared.
   virtual void keep(const std::string& /*queue*/) {}

@@ -30,6 +30,7 @@ class AmqpTransport final : public Transport {
   }
 
   void bind(SourceId source, const std::string& topic) override { consumer_.bind(source, topic); }
+  bool has_queue(const std::string& name) override { return consumer_.has_queue(name); }
   void keep(const std::string& queue) override { keeper_.keep(queue); }
   void keep_if_present(const std::string& queue) override { keeper_.keep(queue, false); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }

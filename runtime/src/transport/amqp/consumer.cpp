@@ -65,6 +65,16 @@ void Consumer::bind(SourceId source, const std::string& topic) {
   execute(settings_.connect_timeout, [&](Session& session) { readers_[source].add_topic(session.topology, topic); });
 }
 
+bool Consumer::has_queue(const std::string& name) {
+  bool exists = false;
+  try {
+    execute(settings_.connect_timeout, [&](Session& session) { exists = session.topology.queue_exists(name); });
+  } catch (const ConnectionError&) {
+    return false;
+  }
+  return exists;
+}
+
 void Consumer::set_flow(SourceId source, bool push) {
   const std::lock_guard lock(mutex_);
   shared_[source].push = push;

@@ -21,6 +21,7 @@ class Consumer final : private Link::Client {
 
   SourceId open(Source source);
   void bind(SourceId source, const std::string& topic);
+  bool has_queue(const std::string& name);
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
   void sync();
