@@ -21,6 +21,8 @@ SurveyedQueue queue_from(const Json& listed) {
                       .measured = listed.contains("messages_ready") && listed.contains("effective_policy_definition")};
   if (queue.arguments.contains("x-message-ttl") && queue.arguments.contains("x-dead-letter-strategy")) {
     queue.role = Role::delay;
+    // The total also counts those that are due and that no queue has taken yet.
+    queue.ready = std::max(queue.ready, number_at(listed, "messages") - queue.unacknowledged);
   }
   return queue;
 }

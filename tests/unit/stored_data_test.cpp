@@ -53,8 +53,7 @@ TEST(StoredData, ADelayedMessageNamesItsWay) {
   EXPECT_EQ(publication.message.headers, (Headers{{"twolane-delay-first", "600000"},
                                                   {"twolane-delay-after-600000", "300000"},
                                                   {"twolane-delay-after-300000", "done"},
-                                                  {"twolane-delay-exchange", "orders"},
-                                                  {"twolane-delay-event", "yes"}}));
+                                                  {"twolane-delay-event", "orders.overdue"}}));
 }
 
 TEST(StoredData, AFollowUpsIdIsTheVersion5UuidOfItsFourParts) {

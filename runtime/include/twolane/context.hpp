@@ -21,7 +21,7 @@ struct Attempt;
 Attempt& attempt_of(Context& context) noexcept;
 }  // namespace detail
 
-/// A view of a message that will go out when the attempt succeeds. It is valid until the next `send` or `publish`.
+/// A view of a message that will go out when the attempt succeeds. It is valid until that message is discarded.
 struct FollowUp {
   std::string_view topic;
   std::string_view message_id;

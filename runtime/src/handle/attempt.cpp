@@ -43,7 +43,7 @@ void Attempt::add_follow_up(Payload payload, const SendOptions& options) {
 
 void Attempt::keep_follow_ups(std::size_t count) {
   if (count >= follow_ups.size()) return;
-  follow_ups.erase(follow_ups.begin() + static_cast<std::ptrdiff_t>(count), follow_ups.end());
+  follow_ups.erase(std::next(follow_ups.begin(), static_cast<std::ptrdiff_t>(count)), follow_ups.end());
   ordinals_.clear();
 }
 

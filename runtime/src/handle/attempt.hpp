@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -48,7 +49,8 @@ struct Attempt {
   const std::stop_source* stop = nullptr;
   std::atomic<bool> took_stop_token = false;
 
-  std::vector<Outgoing> follow_ups;
+  /// A list, so that the views of `Context::follow_ups` outlast further sends.
+  std::list<Outgoing> follow_ups;
   Headers outgoing_headers;
   Result result;
   /// Middleware that stores outcomes sets this. `result` and `follow_ups` then stand, whatever is thrown afterwards.

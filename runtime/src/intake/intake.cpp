@@ -7,7 +7,8 @@
 namespace twolane::detail {
 namespace {
 
-/// A quick stop leaves the waiting deliveries to go back with the connection, all at once and in order.
+/// A quick stop, or one of a bus with one worker, leaves the waiting deliveries to go back with the connection, in
+/// order.
 constexpr std::chrono::seconds quick_stop{1};
 
 }  // namespace
@@ -64,6 +65,10 @@ void Intake::receive(Arrival&& arrival) {
   } else if (waiting_bytes_ > PrefetchSizer::byte_budget) {
     shrink_prefetch(arrived);
   }
+}
+
+void Intake::shares_queue() {
+  if (!stopped_at_ && std::cmp_greater(waiting_.size(), prefetch())) give_back_waiting();
 }
 
 void Intake::lose(std::optional<Clock::duration> timed_out_after, Clock::time_point now) {
@@ -133,7 +138,7 @@ std::optional<Clock::time_point> Intake::next_probe() const {
 
 bool Intake::has_actions() const {
   return pushing_ != wants_push() || told_prefetch_ != prefetch() || !actions_.give_back.empty() ||
-         !actions_.notices.empty();
+         !actions_.notices.empty() || actions_.count_other_consumers;
 }
 
 Intake::Actions Intake::take_actions() {
@@ -146,6 +151,13 @@ void Intake::shrink_prefetch(Clock::time_point now) {
   if (settings_.prefetch) return;
   const bool over_budget = waiting_bytes_ > PrefetchSizer::byte_budget;
   if (!sizer_.shrink(waiting_.size(), waiting_bytes_, waiting_.front().delivery.arrived, now)) return;
+  // Giving back changes the order. That is worth it only if another instance can do the work, and then there is none.
+  if (settings_.order_matters && !over_budget) {
+    if (now < count_at_) return;
+    count_at_ = now + PrefetchSizer::long_wait;
+    actions_.count_other_consumers = true;
+    return;
+  }
   // A copy would keep its body in memory until the broker confirms it.
   for (Arrival& arrival : waiting_) {
     arrival.in_place = arrival.in_place || (over_budget && !arrival.delivery.redelivered);
@@ -167,7 +179,7 @@ void Intake::give_back_suspects() { std::ranges::move(take_suspects(), std::back
 
 void Intake::give_back_at_stop() {
   give_back_suspects();
-  if (now_ > *stopped_at_ + quick_stop) {
+  if (now_ > *stopped_at_ + quick_stop && !settings_.order_matters) {
     give_back_waiting();
     return;
   }

@@ -34,6 +34,8 @@ class Intake {
   struct Actions {
     std::optional<bool> push = {};
     std::optional<int> prefetch = {};
+    /// Answer with `shares_queue`, if other instances read the queue.
+    bool count_other_consumers = false;
     std::vector<Arrival> give_back = {};
     std::vector<std::pair<Level, std::string>> notices = {};
   };
@@ -46,6 +48,7 @@ class Intake {
   void stop(Clock::time_point now);
   void tick(Clock::time_point now);
   void receive(Arrival&& arrival);
+  void shares_queue();
   /// The channel is gone, and the broker has taken its deliveries back.
   void lose(std::optional<Clock::duration> timed_out_after, Clock::time_point now);
 
@@ -97,6 +100,7 @@ class Intake {
   bool started_ = false;
   std::optional<Clock::time_point> stopped_at_;
   Clock::time_point now_ = {};
+  Clock::time_point count_at_ = {};
   /// What the broker was last told.
   bool pushing_ = false;
   int told_prefetch_;

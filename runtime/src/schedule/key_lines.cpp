@@ -117,15 +117,10 @@ std::optional<Clock::time_point> KeyLines::next_due() const {
   return waiting_.empty() ? std::nullopt : std::optional(waiting_.begin()->first);
 }
 
-std::vector<Receipt> KeyLines::abandon() {
-  std::vector<Receipt> receipts;
-  for (const auto& [sequence, entry] : entries_) {
-    if (entry.arrival) receipts.push_back(entry.arrival->delivery.receipt);
-  }
+void KeyLines::abandon() {
   const bool stopped = stopped_;
   *this = {};
   stopped_ = stopped;
-  return receipts;
 }
 
 void KeyLines::advance(const LineId& id) {

@@ -68,8 +68,8 @@ class KeyLines {
   bool full() const { return held_ >= most_held || held_bytes_ >= most_held_bytes; }
   std::optional<Clock::time_point> next_due() const;
   Actions take_actions() { return std::exchange(actions_, {}); }
-  /// Empties it. Gives the deliveries that were neither taken nor being held, oldest first.
-  std::vector<Receipt> abandon();
+  /// The broker has taken all its messages back.
+  void abandon();
 
  private:
   /// A message with no key is filed under its sequence number.

@@ -159,7 +159,8 @@ void OrderedReader::receive_ping(Delivery&& delivery) {
 }
 
 void OrderedReader::receive_held(Delivery&& delivery) {
-  if (role_ == Role::standby) return parts_.transport.settle(delivery.receipt, Disposition::requeue);
+  // What was on its way at a resignation goes back with the rest.
+  if (role_ == Role::standby) return;
   const std::optional<Place> place = read_place(*delivery.message);
   if (const auto fence = header_text(delivery.message->headers, header::fence); fence && !place) {
     parts_.transport.settle(delivery.receipt, Disposition::ack);
@@ -169,19 +170,22 @@ void OrderedReader::receive_held(Delivery&& delivery) {
   Arrival arrival = examined(std::move(delivery), true);
   arrival.place = place.value_or(Place{});
   const KeyLines::Sequence sequence = arrival.place->sequence;
-  if (role_ == Role::owner && lines_.add_copy(arrival, sequence, body_hash(arrival))) return;
+  const std::size_t hash = body_hash(arrival);
+  if (role_ == Role::owner && lines_.add_copy(arrival, sequence, hash)) return remember(hash);
   if (stopped_) {
     unkeyed_.push_back({.arrival = std::move(arrival), .from_held_queue = true});
   } else if (role_ == Role::recovering) {
     recovered_.emplace(sequence, std::move(arrival));
+  } else if (place && may_come_again_.contains(hash)) {
+    // A repeated publish, or a late one from the last owner. It would run after newer messages of its key.
+    parts_.transport.settle(arrival.delivery.receipt, Disposition::ack);
   } else {
-    // A repeat of a copy whose message has ended, or a late one from the last owner. Running it twice loses nothing.
     add_unkeyed(std::move(arrival), false);
   }
 }
 
 void OrderedReader::receive_work(Delivery&& delivery) {
-  if (role_ != Role::owner) return parts_.transport.settle(delivery.receipt, Disposition::requeue);
+  if (role_ != Role::owner) return;
   add_unkeyed(examined(std::move(delivery), counts_returns(*queue_.spec)), false);
 }
 
@@ -219,19 +223,19 @@ void OrderedReader::resign() {
   if (std::exchange(role_, Role::standby) == Role::standby) return;
   ++term_;
   ping_at_ = now_ + ping_interval;
-  // The flows end first, or the broker would deliver again at once what goes back here.
-  set_flow(held_, false);
-  set_flow(work_, false);
-  std::vector<Receipt> receipts = lines_.abandon();
-  for (const auto& [sequence, arrival] : std::exchange(recovered_, {})) {
-    receipts.push_back(arrival.delivery.receipt);
+  lines_.abandon();
+  recovered_.clear();
+  unkeyed_.clear();
+  // What is still running goes back too, or another instance could start the messages behind it.
+  for (Feed* feed : {&held_, &work_}) {
+    set_flow(*feed, false);
+    parts_.transport.return_all(feed->source);
   }
-  for (const KeyLines::Keyed& message : std::exchange(unkeyed_, {})) {
-    receipts.push_back(message.arrival.delivery.receipt);
-  }
-  for (const Receipt& receipt : receipts) {
-    parts_.transport.settle(receipt, Disposition::requeue);
-  }
+}
+
+void OrderedReader::remember(std::size_t body_hash) {
+  if (may_come_again_.size() > 4 * KeyLines::most_held) may_come_again_.clear();
+  may_come_again_.insert(body_hash);
 }
 
 void OrderedReader::read_keys(std::vector<KeyLines::Keyed>& messages, std::uint64_t term) {
@@ -243,12 +247,10 @@ void OrderedReader::read_keys(std::vector<KeyLines::Keyed>& messages, std::uint6
   }
   on_event_([&] {
     reading_keys_ = false;
+    if (term != term_) return;
     for (KeyLines::Keyed& message : messages) {
-      if (term == term_) {
-        lines_.add(std::move(message));
-      } else {
-        parts_.transport.settle(message.arrival.delivery.receipt, Disposition::requeue);
-      }
+      if (message.from_held_queue || message.arrival.delivery.redelivered) remember(message.body_hash);
+      lines_.add(std::move(message));
     }
     lines_.tick(parts_.transport.now());
   });

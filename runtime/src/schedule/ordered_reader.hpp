@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "intake/breaker.hpp"
@@ -57,6 +58,7 @@ class OrderedReader final : public QueueReader {
   void add_unkeyed(Arrival&& arrival, bool from_held_queue);
   void end_recovery();
   void resign();
+  void remember(std::size_t body_hash);
 
   void read_keys(std::vector<KeyLines::Keyed>& messages, std::uint64_t term);
   void hold_unkeyed(Deferred& deferred);
@@ -86,6 +88,8 @@ class OrderedReader final : public QueueReader {
   bool reading_keys_ = false;
   KeyLines::Sequence last_sequence_ = 0;
   KeyLines lines_;
+  /// The bodies that this instance has taken over or has copied, of which a further copy may still arrive.
+  std::unordered_set<std::size_t> may_come_again_;
   /// Deliveries that have left for a worker or the held queue, and are not settled.
   int handed_out_ = 0;
 

@@ -27,11 +27,15 @@ void PlainReader::open() {
   auto on_lost = [this](std::optional<Clock::duration> timed_out_after) {
     on_event_([&] { intake_.lose(timed_out_after, parts_.transport.now()); });
   };
+  auto on_other_consumers = [this](int count) {
+    if (count > 0) on_event_([this] { intake_.shares_queue(); });
+  };
   source_ = parts_.transport.open({.queue = *queue_.spec,
                                    .prefetch = intake_.prefetch(),
                                    .on_deliveries = on_deliveries,
                                    .on_lost = on_lost,
-                                   .commands = queue_.commands()});
+                                   .commands = queue_.commands(),
+                                   .on_other_consumers = on_other_consumers});
 }
 
 void PlainReader::act(Deferred& deferred) {
@@ -39,6 +43,7 @@ void PlainReader::act(Deferred& deferred) {
   Intake::Actions actions = intake_.take_actions();
   if (actions.push) parts_.transport.set_flow(source_, *actions.push);
   if (actions.prefetch) parts_.transport.set_prefetch(source_, *actions.prefetch);
+  if (actions.count_other_consumers) parts_.transport.count_other_consumers(source_);
   for (Arrival& arrival : actions.give_back) {
     deferred.give_back.push_back({&queue_, std::move(arrival)});
   }

@@ -23,13 +23,13 @@ struct Settler::Settlement {
   Plan plan;
   Then then;
 
-  /// The follow-ups before `sent` are handed over, and `unanswered` of them await their confirms.
+  /// The follow-ups before `unsent` are handed over, and `unanswered` of them await their confirms.
   std::mutex mutex = {};
-  std::size_t sent = 0;
+  std::list<Outgoing>::iterator unsent = attempt->follow_ups.begin();
   std::size_t unanswered = 0;
   /// The worst answer so far, and which follow-up it was about.
   PublishResult worst = {};
-  std::size_t worst_index = 0;
+  std::string worst_topic = {};
   /// A queue has taken an event.
   bool answered = false;
   /// No queue was bound for the rejection.
@@ -55,7 +55,7 @@ void Settler::settle(std::unique_ptr<Attempt> attempt, Plan&& plan, Then then) {
 void Settler::carry_out(const Shared& settlement) {
   switch (settlement->plan.step) {
     case Step::complete:
-      return publish_follow_ups(settlement, 0);
+      return publish_follow_ups(settlement);
     case Step::park:
       return publish_parked_copy(settlement);
     case Step::return_in_place:
@@ -65,36 +65,30 @@ void Settler::carry_out(const Shared& settlement) {
   }
 }
 
-void Settler::publish_follow_ups(const Shared& settlement, std::size_t first) {
-  const Attempt& attempt = *settlement->attempt;
-  std::vector<Outgoing>& follow_ups = settlement->attempt->follow_ups;
+void Settler::publish_follow_ups(const Shared& settlement) {
+  Attempt& attempt = *settlement->attempt;
+  const auto is_command = [](const Outgoing& follow_up) { return follow_up.kind == MessageKind::command; };
   // Events wait for the commands before them. If one of those is unroutable, the sender then hears the fault alone.
-  std::size_t end = first;
-  while (end < follow_ups.size() && follow_ups[end].kind == MessageKind::command) {
-    ++end;
-  }
-  if (end == first) end = follow_ups.size();
-  settlement->sent = end;
-  settlement->unanswered = end - first;
+  const auto first = settlement->unsent;
+  const auto all = attempt.follow_ups.end();
+  const auto end = settlement->unsent = is_command(*first) ? std::find_if_not(first, all, is_command) : all;
+  settlement->unanswered = std::distance(first, end);
 
   const auto deadline = attempt.patience ? Clock::now() + *attempt.patience : Clock::time_point::max();
-  for (std::size_t index = first; index < end; ++index) {
-    Envelope& kept = follow_ups[index].message;
-    Publication publication =
-        publication_of(std::move(kept), follow_ups[index].kind == MessageKind::command, parts_.options.service);
+  for (auto each = first; each != end; ++each) {
+    Publication publication = publication_of(std::move(each->message), is_command(*each), parts_.options.service);
     publication.deadline = deadline;
     // Only the name is needed afterwards, for a failure's text.
-    kept.routing_key = publication.message.routing_key;
-    publication.done = [this, settlement, index](const PublishResult& result) {
-      on_follow_up(settlement, index, result);
+    each->message.routing_key = publication.message.routing_key;
+    publication.done = [this, settlement, each](const PublishResult& result) {
+      on_follow_up(settlement, *each, result);
     };
     parts_.transport.publish(std::move(publication));
   }
 }
 
-void Settler::on_follow_up(const Shared& settlement, std::size_t index, const PublishResult& result) {
-  const std::vector<Outgoing>& follow_ups = settlement->attempt->follow_ups;
-  const MessageKind kind = follow_ups[index].kind;
+void Settler::on_follow_up(const Shared& settlement, const Outgoing& follow_up, const PublishResult& result) {
+  const MessageKind kind = follow_up.kind;
   {
     const std::lock_guard lock(settlement->mutex);
     if (kind != MessageKind::command && result.status == Status::confirmed) {
@@ -103,14 +97,14 @@ void Settler::on_follow_up(const Shared& settlement, std::size_t index, const Pu
       settlement->unheard = kind == MessageKind::rejection;
     } else if (result.status > settlement->worst.status) {
       settlement->worst = result;
-      settlement->worst_index = index;
+      settlement->worst_topic = follow_up.message.routing_key;
     }
     if (--settlement->unanswered > 0) return;
   }
   if (settlement->worst.status != Status::confirmed) {
-    plan_again(settlement, follow_ups[settlement->worst_index].message.routing_key, settlement->worst);
-  } else if (settlement->sent < follow_ups.size()) {
-    publish_follow_ups(settlement, settlement->sent);
+    plan_again(settlement, settlement->worst_topic, settlement->worst);
+  } else if (settlement->unsent != settlement->attempt->follow_ups.end()) {
+    publish_follow_ups(settlement);
   } else {
     finish(*settlement);
   }
@@ -171,8 +165,7 @@ void Settler::publish_parked_copy(const Shared& settlement) {
 
 void Settler::publish_fault(const Shared& settlement) {
   const Attempt& attempt = *settlement->attempt;
-  Envelope fault =
-      fault_message(attempt.senders_topic(), parts_.options, attempt.input.message, attempt.queue.name);
+  Envelope fault = fault_message(attempt.senders_topic(), parts_.options, attempt.input.message, attempt.queue.name);
   fault.headers.insert(attempt.outgoing_headers.begin(), attempt.outgoing_headers.end());
   cut_headers_to_fit(fault, parts_.transport.header_room());
   auto done = [this, settlement](const PublishResult& result) {
@@ -208,7 +201,9 @@ void Settler::plan_again(const Shared& settlement, const std::string& destinatio
 
 void Settler::conclude(const Attempt& attempt, const Plan& plan, bool unheard) {
   const bool goes_back = plan.step == Step::return_in_place;
-  parts_.transport.settle(attempt.receipt, goes_back ? Disposition::requeue : Disposition::ack);
+  // The deliveries of an ordered queue go back only all together.
+  if (!goes_back || !attempt.place)
+    parts_.transport.settle(attempt.receipt, goes_back ? Disposition::requeue : Disposition::ack);
   if (!plan.outcome || (plan.outcome == Outcome::handled && !parts_.reporter.wants_successes())) return;
   Report report = report_of(attempt, plan);
   report.unheard = unheard;

@@ -29,8 +29,8 @@ class Settler {
   using Shared = std::shared_ptr<Settlement>;
 
   void carry_out(const Shared& settlement);
-  void publish_follow_ups(const Shared& settlement, std::size_t first);
-  void on_follow_up(const Shared& settlement, std::size_t index, const PublishResult& result);
+  void publish_follow_ups(const Shared& settlement);
+  void on_follow_up(const Shared& settlement, const Outgoing& follow_up, const PublishResult& result);
   Publication waiting_publication(const Attempt& attempt, const Plan& plan) const;
   void publish_waiting_copy(const Shared& settlement);
   void publish_parked_copy(const Shared& settlement);

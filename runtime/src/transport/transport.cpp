@@ -12,15 +12,16 @@ QueueSpec due_queue(std::string_view service) {
 Publication publication_of(Envelope message, bool is_command, const std::string& service) {
   Publication publication{.message = std::move(message)};
   if (const auto wait = publication.message.delay; wait.count() > 0) {
-    publication.delay = std::make_shared<DelayRoute>(DelayRoute{service, wait, publication.message.exchange});
-    enter_delay(publication.message, *publication.delay, !is_command);
+    const auto kind = is_command ? DelayRoute::Kind::command : DelayRoute::Kind::event;
+    publication.delay = std::make_shared<DelayRoute>(DelayRoute{service, wait, kind, publication.message.routing_key});
+    enter_delay(publication.message, *publication.delay);
   }
   return publication;
 }
 
 Publication retry_publication(Envelope copy, std::chrono::milliseconds wait, const std::string& service) {
-  auto route = std::make_shared<DelayRoute>(DelayRoute{service, wait, copy.routing_key, true});
-  enter_delay(copy, *route, false);
+  auto route = std::make_shared<DelayRoute>(DelayRoute{service, wait, DelayRoute::Kind::retry, copy.routing_key});
+  enter_delay(copy, *route);
   return {.message = std::move(copy), .delay = std::move(route)};
 }
 

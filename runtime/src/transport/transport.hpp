@@ -74,6 +74,8 @@ struct Source {
   std::vector<std::string> commands = {};
   /// The consumer is never replaced for speed, so that all it holds goes back in order if the connection is lost.
   bool one_consumer = false;
+  /// The answer to `count_other_consumers`.
+  std::function<void(int)> on_other_consumers = {};
 };
 
 struct PublishResult {
@@ -137,6 +139,10 @@ class Transport {
   /// Once fewer than `prefetch` are held, that many may come beside them; when those older ones are settled, the bound
   /// is exact. It replaces the broker's consumer, so a single active consumer would lose its turn.
   virtual void set_prefetch(SourceId source, int prefetch) = 0;
+  /// Gives back all that the source holds, in order, which single returns would not keep. Its receipts go stale, and
+  /// `on_lost` may follow. It never calls back at once, and nor does the next.
+  virtual void return_all(SourceId source) = 0;
+  virtual void count_other_consumers(SourceId source) = 0;
   /// Waits until the broker has seen every earlier `set_flow`. Throws `ConnectionError`.
   virtual void sync() = 0;
   /// Takes one message, after every earlier `settle`. Nothing when the queue is empty or out of reach.

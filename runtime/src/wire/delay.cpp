@@ -5,6 +5,7 @@
 #include <twolane/fail_policy.hpp>
 
 #include "wire/copies.hpp"
+#include "wire/ids.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::detail {
@@ -46,7 +47,17 @@ std::string next_level_header(std::optional<milliseconds> level) {
 
 std::string level_text(std::optional<milliseconds> level) { return level ? std::to_string(level->count()) : "done"; }
 
-void enter_delay(Envelope& message, const DelayRoute& route, bool is_event) {
+std::string DelayNames::sending(const std::string& topic) const {
+  const std::string prefix = entry + "/to/";
+  return prefix + (prefix.size() + topic.size() <= max_short_string ? topic : as_guid(topic));
+}
+
+const char* target_header(DelayRoute::Kind kind) {
+  if (kind == DelayRoute::Kind::retry) return header::delay_queue;
+  return kind == DelayRoute::Kind::command ? header::delay_command : header::delay_event;
+}
+
+void enter_delay(Envelope& message, const DelayRoute& route) {
   std::erase_if(message.headers, [](const auto& entry) { return is_of_a_delay(entry.first); });
   std::optional<milliseconds> previous;
   for (const milliseconds level : levels_for(route.wait)) {
@@ -54,8 +65,7 @@ void enter_delay(Envelope& message, const DelayRoute& route, bool is_event) {
     previous = level;
   }
   message.headers[next_level_header(previous)] = level_text(std::nullopt);
-  message.headers[route.is_retry ? header::delay_queue : header::delay_exchange] = route.target;
-  if (is_event) message.headers[header::delay_event] = "yes";
+  message.headers[target_header(route.kind)] = route.target;
   message.exchange = DelayNames(route.service).entry;
 }
 

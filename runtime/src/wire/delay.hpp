@@ -18,9 +18,9 @@ namespace twolane::detail {
 struct DelayRoute {
   std::string service;
   std::chrono::milliseconds wait;
-  /// Where it goes afterwards: for a retry its work queue, and otherwise its topic's exchange.
+  enum class Kind { retry, command, event } kind;
+  /// Where it goes afterwards: for a retry its work queue, and otherwise its topic.
   std::string target;
-  bool is_retry = false;
 };
 
 /// Every level, longest first: 1, 2, 3 and 6 times each power of ten, from 10 ms on.
@@ -43,6 +43,11 @@ struct DelayNames {
   std::string due() const { return entry + "/due"; }
   /// The exchange by which the broker sends a message on by itself when no instance does.
   std::string out() const { return entry + "/out"; }
+  /// A queue by which the broker sends a command on. It keeps what no queue takes, and then passes nothing else on, so
+  /// each topic has its own.
+  std::string sending(const std::string& topic) const;
+  /// The exchange for what `out` cannot route. It leads to the error queue.
+  std::string stray() const { return entry + "/stray"; }
   /// A queue that drops all it gets. Without it the broker would keep an event that has no subscriber for ever.
   std::string unheard() const { return entry + "/unheard"; }
 };
@@ -55,7 +60,10 @@ std::string next_level_header(std::optional<std::chrono::milliseconds> level);
 /// With none: there is no further level.
 std::string level_text(std::optional<std::chrono::milliseconds> level);
 
+/// The header that names the route's target.
+const char* target_header(DelayRoute::Kind kind);
+
 /// Addresses the message to its first level. It keeps its routing key.
-void enter_delay(Envelope& message, const DelayRoute& route, bool is_event);
+void enter_delay(Envelope& message, const DelayRoute& route);
 
 }  // namespace twolane::detail

@@ -38,7 +38,7 @@ inline constexpr const char* fence = "twolane-fence";
 /// On a message that waits in the delay queues.
 inline constexpr const char* delay_prefix = "twolane-delay-";
 inline constexpr const char* delay_queue = "twolane-delay-queue";
-inline constexpr const char* delay_exchange = "twolane-delay-exchange";
+inline constexpr const char* delay_command = "twolane-delay-command";
 inline constexpr const char* delay_event = "twolane-delay-event";
 
 inline constexpr const char* category = "twolane-category";

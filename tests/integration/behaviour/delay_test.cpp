@@ -6,6 +6,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+struct Untaken {
+  static constexpr std::string_view topic = "behaviour.untaken";
+};
+TWOLANE_JSON(Untaken)
+
 class Delays : public Scene {};
 
 TEST_F(Delays, NoMessageIsEarlyAndNoneWaitsBehindALongerOne) {
@@ -39,7 +44,7 @@ TEST_F(Delays, ItArrivesAsAnyMessageDoesAndCanBeDelayedAgainWithItsOwnHeaders) {
   EXPECT_EQ(text_in(event, "tenant"), "acme");
 }
 
-TEST_F(Delays, TheBrokerDeliversItWhenItsSenderIsGoneAlsoBehindEventsThatNobodyHears) {
+TEST_F(Delays, TheBrokerDeliversItWhenItsSenderIsGoneAlsoBehindMessagesThatNobodyTakes) {
   Mailbox<std::string> handled;
   Bus receiver(other_options());
   receiver.subscribe_command<Reserve>(
@@ -53,6 +58,7 @@ TEST_F(Delays, TheBrokerDeliversItWhenItsSenderIsGoneAlsoBehindEventsThatNobodyH
     Bus sender(options());
     for (int count = 0; count < 40; ++count) {
       sender.publish_async(Refused{}, [](const std::exception_ptr&) {}, {.delay = 3s});
+      sender.send_async(Untaken{}, [](const std::exception_ptr&) {}, {.delay = 3s});
     }
     sender.send(Reserve{"late"}, {.delay = 3s});
   }

@@ -41,6 +41,14 @@ class Prefetch(Scene):
         self.await_outcomes(numbered(50))
         self.assert_new_instances_share_slow_jobs(first)
 
+    def test_a_lone_instance_with_one_worker_keeps_its_order_when_its_handler_turns_slow(self):
+        service = self.start(concurrency=1)
+        ids = numbered(120)
+        for number, job_id in enumerate(ids):
+            self.send(job_id, ms=2500 if number in (30, 60) else 0)
+        self.await_outcomes(ids)
+        self.assertEqual(service.ids("start"), ids)
+
     def test_a_backlog_of_large_bodies_is_held_a_few_at_a_time(self):
         # Classic, since the broker then writes each body to its disk only once.
         service = self.start(classic=True)

@@ -78,3 +78,30 @@ class OrderThroughCrashes(Scene):
 
     def test_on_a_classic_queue(self):
         self.assert_the_killer_alone_is_parked_and_order_holds(classic=True)
+
+    def test_when_the_lock_queue_is_deleted_a_long_line_keeps_its_order(self):
+        service = self.start(ordered=True)
+        ids = numbered(100)
+        self.send(ids[0], key="one", gate=self.gate)
+        self.send_all(ids[1:], key="one")
+        service.await_starts(1)
+        self.await_depth(self.work_queue, 0)
+        self.channel.queue_delete(f"{self.work_queue}/lock")
+        self.await_depth(self.work_queue, 100)
+        self.open_gate()
+        self.await_outcomes(ids)
+        self.assertEqual(service.ids("start"), [ids[0], *ids])
+
+    def test_a_late_copy_from_an_earlier_owner_does_not_run_after_newer_messages(self):
+        service = self.start(ordered=True)
+        self.send_all(["a", "b"], key="one", gate=self.gate)
+        service.await_starts(1)
+        service.kill()
+        self.open_gate()
+        service.start()
+        self.await_outcomes(["a", "b"])
+        late = {"headers": {"twolane-sequence": 1}}
+        self.send("a", late, f"{self.work_queue}/held", key="one", gate=self.gate)
+        self.send("unknown", late, f"{self.work_queue}/held", key="one")
+        self.await_outcomes(["unknown"])
+        self.assertEqual(service.ids("start"), ["a", "a", "b", "unknown"])

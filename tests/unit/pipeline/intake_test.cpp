@@ -116,15 +116,30 @@ TEST_F(FlowControl, AStopCopiesAtOnceWhatMayNotBeReturnedAndLeavesTheRestForASec
   EXPECT_THAT(intake.take_actions().give_back, SizeIs(2));
 }
 
+TEST(FlowControlWithOneWorker, ASlowHandlersBacklogGoesBackOnlyIfAnotherInstanceReadsTheQueue) {
+  Intake intake({.longest_wait = 5min, .order_matters = true});
+  intake.start();
+  for (int count = 0; count < 10; ++count) {
+    intake.receive({delivery()});
+  }
+  intake.tick(Clock::time_point{} + 2s);
+  const Intake::Actions actions = intake.take_actions();
+  EXPECT_TRUE(actions.count_other_consumers);
+  EXPECT_THAT(actions.give_back, IsEmpty());
+  intake.shares_queue();
+  EXPECT_THAT(intake.take_actions().give_back, SizeIs(10));
+}
+
 TEST(FlowControlProperties, EveryDeliveryLeavesExactlyOnceAndNoneRunsAfterAStop) {
   EXPECT_TRUE(rc::check([] {
     const bool counted = any_bool();
+    const bool order_matters = any_bool();
     Intake intake({.workers = any_int(1, 4),
                    .prefetch = any_bool() ? std::optional(any_int(1, 20)) : std::nullopt,
                    .longest_wait = 5s,
                    .breaker = any_bool() ? std::optional(CircuitBreaker{2, 1s}) : std::nullopt,
                    .counts_returns = counted,
-                   .order_matters = any_bool()});
+                   .order_matters = order_matters});
     intake.start();
     Clock::time_point now;
     std::set<std::uint64_t> held;
@@ -163,7 +178,8 @@ TEST(FlowControlProperties, EveryDeliveryLeavesExactlyOnceAndNoneRunsAfterAStop)
     RC_ASSERT(intake.work() == Intake::Work::none);
     intake.tick(now + 2s);
     leave(intake.take_actions().give_back);
-    RC_ASSERT(held.empty());
+    // With one worker the rest go back with the connection.
+    RC_ASSERT(held.empty() || order_matters);
   }));
 }
 

@@ -71,6 +71,7 @@ TEST_F(Middleware, ItReadsTheFollowUpsAndAddsHeadersToThem) {
   bus.use([](Context& context, Next next) {
     next();
     for (const FollowUp& follow_up : context.follow_ups()) {
+      context.publish(Booked{"a view outlasts this"});
       follow_up.headers["seen"] = std::string(follow_up.topic) + ' ' + std::string(follow_up.body);
     }
   });

@@ -35,6 +35,8 @@ class AmqpTransport final : public Transport {
   void keep_if_present(const std::string& queue) override { keeper_.keep(queue, false); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
+  void return_all(SourceId source) override { consumer_.return_all(source); }
+  void count_other_consumers(SourceId source) override { consumer_.count_other_consumers(source); }
   void sync() override { consumer_.sync(); }
   std::optional<Delivery> fetch(SourceId source) override { return consumer_.fetch(source); }
   void settle(const Receipt& receipt, Disposition disposition) override { consumer_.settle(receipt, disposition); }

@@ -249,6 +249,7 @@ void Connection::on_channel_method(ChannelState& channel, const amqp_method_t& m
     }
     case AMQP_QUEUE_DECLARE_OK_METHOD:
       message_count_ = as<amqp_queue_declare_ok_t>(method).message_count;
+      consumer_count_ = as<amqp_queue_declare_ok_t>(method).consumer_count;
       [[fallthrough]];
     default:
       replied_ = true;

@@ -43,6 +43,8 @@ class Connection {
   }
   /// The message count in the latest reply to `queue.declare` or `basic.get`.
   std::uint32_t message_count() const { return message_count_; }
+  /// The consumer count in the latest reply to `queue.declare`.
+  std::uint32_t consumer_count() const { return consumer_count_; }
 
   /// Sends a method that has no reply. Does nothing on a closed channel, whose event is still to be polled.
   template <class Request>
@@ -107,6 +109,7 @@ class Connection {
   bool replied_ = false;
   std::optional<Delivered> fetched_;
   std::uint32_t message_count_ = 0;
+  std::uint32_t consumer_count_ = 0;
 };
 
 }  // namespace twolane::detail::amqp

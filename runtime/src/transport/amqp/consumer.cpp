@@ -89,6 +89,18 @@ void Consumer::set_prefetch(SourceId source, int prefetch) {
   if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
+void Consumer::return_all(SourceId source) {
+  const std::lock_guard lock(mutex_);
+  shared_[source].return_all = true;
+  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
+}
+
+void Consumer::count_other_consumers(SourceId source) {
+  const std::lock_guard lock(mutex_);
+  shared_[source].count = true;
+  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
+}
+
 void Consumer::sync() {
   execute(settings_.connect_timeout, [&](Session& session) {
     // What was delivered before a consumer's end is handed over before the caller goes on.
@@ -208,8 +220,11 @@ void Consumer::work_through_inbox(Session& session) {
     if (std::exchange(flow_changed_, false) || now >= reconcile_at_) {
       reconcile_at_ = never;
       wanted = shared_;
+      for (Shared& shared : shared_) {
+        shared.return_all = shared.count = false;
+      }
     }
-    if (has_task || now >= acks_due_) {
+    if (has_task || now >= acks_due_ || std::ranges::any_of(wanted, &Shared::return_all)) {
       settled.swap(settled_);
       acks_taken_at_ = now;
       acks_due_ = never;
@@ -221,6 +236,9 @@ void Consumer::work_through_inbox(Session& session) {
   if (!wanted.empty() && !link_.closing()) reconcile(session, wanted);
 
   if (!settled.empty()) acknowledge(session, settled);
+  for (SourceId id = 0; id < wanted.size() && !link_.closing(); ++id) {
+    if (wanted[id].return_all) return_all(session, readers_[id]);
+  }
   if (has_task) run_task(session);
 }
 
@@ -272,6 +290,7 @@ void Consumer::reconcile(Session& session, const std::vector<Shared>& wanted) {
     try {
       if (!reader.is_open() || redeclare) reader.open(session.connection, session.topology);
       reader.steer(session.connection);
+      if (wanted[id].count) reader.count_other_consumers(session.connection, session.topology);
       if (!std::exchange(reader.last_failure, {}).empty()) {
         notify_(Level::info, "queue " + quote(reader.queue().name) + " is open again");
       }
@@ -349,6 +368,15 @@ void Consumer::on_cancelled(Session& session, Reader& reader) {
   const std::string cause =
       timed_out ? "a delivery outlasted its consumer timeout" : "the queue was deleted, or its node is down";
   reopen_later(session, reader, "the broker cancelled the consumer: " + cause, timed_out);
+}
+
+void Consumer::return_all(Session& session, Reader& reader) {
+  // After the acks so far, so that only what has not ended comes back.
+  reader.finish_consuming(session.connection);
+  reader.release_acks(session.connection);
+  reader.close_channels(session.connection);
+  lose(reader, false);
+  reconcile_at_ = std::min(reconcile_at_, reader.reopen_at);
 }
 
 void Consumer::reopen_later(Session& session, Reader& reader, const std::string& cause, bool timed_out) {

@@ -24,6 +24,8 @@ class Consumer final : private Link::Client {
   bool has_queue(const std::string& name);
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
+  void return_all(SourceId source);
+  void count_other_consumers(SourceId source);
   void sync();
   std::optional<Delivery> fetch(SourceId source);
   void settle(const Receipt& receipt, Disposition disposition);
@@ -55,6 +57,9 @@ class Consumer final : private Link::Client {
     int prefetch = 0;
     std::uint64_t generation = 0;
     int unsent = 0;
+    /// Asked for, and not done yet.
+    bool return_all = false;
+    bool count = false;
   };
 
   void serve(Connection& connection) override;
@@ -70,6 +75,7 @@ class Consumer final : private Link::Client {
   void refresh(Session& session);
   bool read_events(Session& session);
   void on_cancelled(Session& session, Reader& reader);
+  void return_all(Session& session, Reader& reader);
   void reopen_later(Session& session, Reader& reader, const std::string& cause, bool timed_out = false);
   void lose(Reader& reader, bool timed_out);
   Reader* reader_on(Channel channel);

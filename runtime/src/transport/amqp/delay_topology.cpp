@@ -41,28 +41,19 @@ std::vector<DelayTopology::Part> DelayTopology::parts_of(const DelayRoute& route
   std::vector<Part> parts;
   parts.push_back({names.entry, [this, names, &route](Topology& topology) {
                      topology.declare_own_exchange(names.entry, "headers");
-                     topology.declare_own_exchange(names.out(), "headers");
+                     topology.declare_own_exchange(names.stray(), "fanout");
+                     topology.declare_own_exchange(names.out(), "headers", {{"alternate-exchange", names.stray()}});
+                     const std::string errors = error_queue_name(route.service);
+                     declare_queue(topology, {errors});
+                     topology.bind_by_headers(names.stray(), errors, {});
                      topology.declare_own_exchange(names.due(), "fanout");
                      topology.declare_own_exchange(names.done(), "headers", {{"alternate-exchange", names.due()}});
                      declare_queue(topology, due_queue(route.service));
                      topology.bind_by_headers(names.due(), names.due(), {});
                    }});
 
-  if (route.is_retry) {
-    parts.push_back({"queue " + route.target,
-                     [names, &route](Topology& topology) { bind_work_queue(topology, names, route.target); }});
-  } else {
-    parts.push_back({"exchange " + route.target, [this, names, &route](Topology& topology) {
-                       topology.declare_exchange(route.target);
-                       topology.bind_exchange(names.out(), route.target, when(header::delay_exchange, route.target));
-                       declare_queue(topology, {.name = names.unheard(), .time_to_live = milliseconds(0)});
-                       topology.bind_by_headers(names.out(), names.unheard(), when(header::delay_event, "yes"));
-                       // A parked message that is replayed while no instance runs goes back to the error queue.
-                       const std::string errors = error_queue_name(route.service);
-                       declare_queue(topology, {errors});
-                       topology.bind_by_headers(names.out(), errors, when(header::queue, names.due()));
-                     }});
-  }
+  parts.push_back({target_header(route.kind) + route.target,
+                   [this, &route](Topology& topology) { declare_target(topology, route); }});
 
   std::string from = names.entry;
   std::optional<milliseconds> previous;
@@ -81,6 +72,24 @@ std::vector<DelayTopology::Part> DelayTopology::parts_of(const DelayRoute& route
                                             when(next_level_header(previous), level_text(std::nullopt)));
                    }});
   return parts;
+}
+
+void DelayTopology::declare_target(Topology& topology, const DelayRoute& route) const {
+  const DelayNames names(route.service);
+  if (route.kind == DelayRoute::Kind::retry) return bind_work_queue(topology, names, route.target);
+  const std::string exchange = exchange_of(route.target);
+  const Headers for_target = when(target_header(route.kind), route.target);
+  topology.declare_exchange(exchange);
+  // Its being there also tells the next process that the service sends messages later.
+  declare_queue(topology, {.name = names.unheard(), .time_to_live = milliseconds(0)});
+  if (route.kind == DelayRoute::Kind::event) {
+    topology.bind_exchange(names.out(), exchange, for_target);
+    topology.bind_by_headers(names.out(), names.unheard(), for_target);
+  } else {
+    const std::string queue = names.sending(route.target);
+    declare_queue(topology, {.name = queue, .time_to_live = milliseconds(0), .dead_letter_exchange = exchange});
+    topology.bind_by_headers(names.out(), queue, for_target);
+  }
 }
 
 void DelayTopology::declare_queue(Topology& topology, const QueueSpec& queue) const {

@@ -28,6 +28,7 @@ class DelayTopology {
   };
 
   std::vector<Part> parts_of(const DelayRoute& route) const;
+  void declare_target(Topology& topology, const DelayRoute& route) const;
   void declare_queue(Topology& topology, const QueueSpec& queue) const;
 
   const std::function<void(const QueueSpec&)> on_declared_;

@@ -129,6 +129,13 @@ void Reader::release_acks(Connection& connection) {
   connection.batch([&] { write_acks(connection); });
 }
 
+void Reader::count_other_consumers(Connection& connection, Topology& topology) const {
+  topology.declare_queue({.name = queue().name, .declare = false});
+  // A quorum queue goes on counting a cancelled consumer while that holds deliveries, on some versions.
+  const int own = consumer_ || held() > 0 ? 1 : 0;
+  source_.on_other_consumers(static_cast<int>(connection.consumer_count()) - own);
+}
+
 void Reader::close_channels(Connection& connection) const {
   for (const Line& line : lines_) {
     connection.close_channel(line.channel);

@@ -47,6 +47,8 @@ class Reader {
   void release_acks(Connection& connection);
   /// For the end of a connection: waits until the queue has all the acks that were sent.
   void finish_consuming(Connection& connection);
+  /// Tells the source. Throws `ChannelError`.
+  void count_other_consumers(Connection& connection, Topology& topology) const;
   void close_channels(Connection& connection) const;
   /// The age of the oldest delivery that is not settled.
   std::optional<Clock::duration> oldest_age() const;

@@ -1,5 +1,7 @@
 #include "transport/memory/memory_broker.hpp"
 
+#include <algorithm>
+
 #include <twolane/errors.hpp>
 
 #include "codec/text.hpp"
@@ -68,6 +70,17 @@ void MemoryBroker::set_prefetch(SourceId source, int prefetch) {
   changed();
 }
 
+void MemoryBroker::return_all(SourceId source) {
+  const std::lock_guard lock(mutex_);
+  if (readers_.contains(source)) give_back_all(readers_.at(source));
+}
+
+void MemoryBroker::count_other_consumers(SourceId source) {
+  const std::lock_guard lock(mutex_);
+  if (readers_.contains(source)) readers_.at(source).wants_count = true;
+  changed();
+}
+
 std::optional<Delivery> MemoryBroker::fetch(SourceId source) {
   const std::lock_guard lock(mutex_);
   const auto reader = readers_.find(source);
@@ -78,7 +91,7 @@ std::optional<Delivery> MemoryBroker::fetch(SourceId source) {
 void MemoryBroker::settle(const Receipt& receipt, Disposition disposition) {
   const std::lock_guard lock(mutex_);
   const auto found = readers_.find(receipt.source);
-  if (found == readers_.end()) return;
+  if (found == readers_.end() || found->second.generation != receipt.generation) return;
   Reader& reader = found->second;
   const auto message = reader.unacknowledged.find(receipt.tag);
   if (message == reader.unacknowledged.end()) return;
@@ -92,16 +105,14 @@ void MemoryBroker::settle(const Receipt& receipt, Disposition disposition) {
 
 bool MemoryBroker::holds(const Receipt& receipt) const {
   const std::lock_guard lock(mutex_);
-  return readers_.contains(receipt.source);
+  return readers_.contains(receipt.source) && readers_.at(receipt.source).generation == receipt.generation;
 }
 
 void MemoryBroker::close(SourceId source) {
   const std::lock_guard no_callbacks(callback_mutex_);
   const std::lock_guard lock(mutex_);
   Reader& reader = readers_.at(source);
-  while (!reader.unacknowledged.empty()) {
-    give_back(reader, reader.unacknowledged.begin());
-  }
+  give_back_all(reader);
   if (const QueueSpec& queue = reader.source.queue; queue.temporary) {
     queues_.erase(queue.name);
     for (auto& binding : bindings_) {
@@ -137,6 +148,7 @@ bool MemoryBroker::pump() {
   const std::lock_guard callbacks(callback_mutex_);
   std::map<Reader*, std::vector<Delivery>> batches;
   std::vector<Reader*> backlogs;
+  std::map<Reader*, int> counts;
   {
     const std::lock_guard lock(mutex_);
     while (!delayed_.empty() && delayed_.begin()->first <= locked_now()) {
@@ -155,6 +167,12 @@ bool MemoryBroker::pump() {
     }
     for (auto& [id, reader] : readers_) {
       if (reader.source.on_backlog && !queues_[reader.source.queue.name].empty()) backlogs.push_back(&reader);
+      if (!std::exchange(reader.wants_count, false)) continue;
+      const std::string& queue = reader.source.queue.name;
+      const auto reads_it = [&](const auto& each) {
+        return each.second.push && each.second.source.queue.name == queue;
+      };
+      counts[&reader] = static_cast<int>(std::ranges::count_if(readers_, reads_it)) - (reader.push ? 1 : 0);
     }
   }
   for (auto& [reader, deliveries] : batches) {
@@ -162,6 +180,9 @@ bool MemoryBroker::pump() {
   }
   for (const Reader* reader : backlogs) {
     reader->source.on_backlog();
+  }
+  for (const auto& [reader, count] : counts) {
+    reader->source.on_other_consumers(count);
   }
   return !batches.empty();
 }
@@ -174,7 +195,7 @@ void MemoryBroker::advance(Clock::duration duration) {
 std::optional<Clock::time_point> MemoryBroker::next_due(bool only_retries) const {
   const std::lock_guard lock(mutex_);
   for (const auto& [due, delayed] : delayed_) {
-    if (!only_retries || delayed.route.is_retry) return due;
+    if (!only_retries || delayed.route.kind == DelayRoute::Kind::retry) return due;
   }
   return std::nullopt;
 }
@@ -208,11 +229,12 @@ bool MemoryBroker::route(const Envelope& message) {
 
 void MemoryBroker::end_delay(Delayed&& delayed) {
   const auto& [message, way] = delayed;
-  const std::string queue = way.is_retry ? way.target : DelayNames(way.service).due();
-  if (!way.is_retry && first_reader_of(queue) == nullptr) {
+  const bool is_retry = way.kind == DelayRoute::Kind::retry;
+  const std::string queue = is_retry ? way.target : DelayNames(way.service).due();
+  if (!is_retry && first_reader_of(queue) == nullptr) {
     Envelope onward = message;
-    onward.exchange = way.target;
-    if (route(onward) || message.headers.contains(header::delay_event)) return;
+    onward.exchange = exchange_of(way.target);
+    if (route(onward) || way.kind == DelayRoute::Kind::event) return;
   }
   queues_[queue].emplace(next_number_++, Stored{message});
 }
@@ -228,7 +250,7 @@ Delivery MemoryBroker::take(SourceId id, Reader& reader) {
   Messages& queue = queues_[reader.source.queue.name];
   const auto& [tag, stored] = *reader.unacknowledged.insert(queue.extract(queue.begin())).position;
   Delivery delivery{
-      std::make_unique<Envelope>(stored.message), {.source = id, .tag = tag}, stored.returns > 0, locked_now()};
+      std::make_unique<Envelope>(stored.message), {id, reader.generation, tag}, stored.returns > 0, locked_now()};
   if (delivery.redelivered) delivery.message->headers[header::delivery_count] = stored.returns;
   delivery.returns = returns_of(reader.source.queue, delivery.message->headers, delivery.redelivered);
   return delivery;
@@ -237,6 +259,14 @@ Delivery MemoryBroker::take(SourceId id, Reader& reader) {
 void MemoryBroker::give_back(Reader& reader, Messages::iterator message) {
   ++message->second.returns;
   queues_[reader.source.queue.name].insert(reader.unacknowledged.extract(message));
+}
+
+void MemoryBroker::give_back_all(Reader& reader) {
+  while (!reader.unacknowledged.empty()) {
+    give_back(reader, reader.unacknowledged.begin());
+  }
+  ++reader.generation;
+  changed();
 }
 
 void MemoryBroker::changed() {

@@ -33,6 +33,8 @@ class MemoryBroker {
   bool has_queue(const std::string& name) const;
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
+  void return_all(SourceId source);
+  void count_other_consumers(SourceId source);
   std::optional<Delivery> fetch(SourceId source);
   void settle(const Receipt& receipt, Disposition disposition);
   bool holds(const Receipt& receipt) const;
@@ -65,6 +67,8 @@ class MemoryBroker {
     Source source;
     bool push = false;
     Messages unacknowledged = {};
+    std::uint64_t generation = 0;
+    bool wants_count = false;
   };
 
   struct Delayed {
@@ -80,6 +84,7 @@ class MemoryBroker {
   const Reader* first_reader_of(const std::string& queue) const;
   Delivery take(SourceId id, Reader& reader);
   void give_back(Reader& reader, Messages::iterator message);
+  void give_back_all(Reader& reader);
   void changed();
   void serve();
 

@@ -26,6 +26,8 @@ class MemoryTransport final : public Transport {
   bool has_queue(const std::string& name) override { return broker_->has_queue(name); }
   void set_flow(SourceId source, bool push) override { broker_->set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { broker_->set_prefetch(source, prefetch); }
+  void return_all(SourceId source) override { broker_->return_all(source); }
+  void count_other_consumers(SourceId source) override { broker_->count_other_consumers(source); }
   void sync() override {}
   std::optional<Delivery> fetch(SourceId source) override { return broker_->fetch(source); }
   void settle(const Receipt& receipt, Disposition disposition) override { broker_->settle(receipt, disposition); }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <chrono>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +32,7 @@ std::string printable(std::string_view text);
 struct StoredOutcome {
   /// Handled or rejected, with a rejection's texts.
   Result result;
-  std::vector<Outgoing> follow_ups;
+  std::list<Outgoing> follow_ups;
 };
 
 /// Leaves out what the follow-ups inherit from the attempt's input. `row_age` is at least the age of its row.
