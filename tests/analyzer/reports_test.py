@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import re
 import shutil
 import unittest
 
@@ -120,6 +121,47 @@ class FormatsTest(ProjectTest):
         self.assertIn(r"note: the guard is 'quantity < /* \x1b[2J \xff %0 */ 1'", text)
         for name in ["json", "sarif"]:
             self.assertIn("[2J", json.dumps(json.loads(self.check(f"--format={name}", status=1).stdout)))
+
+
+class LevelsTest(ProjectTest):
+    POSSIBLE = "CheckOptions: {Confidence: possible}"
+
+    def setUp(self):
+        super().setUp()
+        self.two_files()
+        # The second guard reads nothing of the message, and only its words are those of a refusal.
+        self.write({"order.cpp": RULE_FILE.replace("void", "bool is_closed; void").replace(
+            "}\n", '  if (is_closed) throw Refused("the market is closed");\n}\n')})
+
+    def test_a_possible_finding_is_only_counted_and_fails_no_run(self):
+        result = self.check("order.cpp:4", status=0)
+        self.assertEqual(warnings(result), [])
+        self.assertIn("1 possible finding hidden", result.stderr)
+        report = json.loads(self.check("--format=json", status=1).stdout)
+        self.assertEqual(([each["confidence"] for each in report["findings"]], report["hidden"]), (["likely"], 1))
+        self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:3"])
+
+    def test_the_option_shows_it_with_its_level_in_each_format(self):
+        self.write({".clang-tidy": self.POSSIBLE})
+        for result in [self.check(status=1), self.tidy("order.cpp")]:
+            self.assertEqual(warnings(result), ["order.cpp:3", "order.cpp:4"])
+            self.assertEqual(re.findall(r":(\d):\d+: warning: possible: ", result.stdout), ["4"])
+        report = json.loads(self.check("--format=json", status=1).stdout)
+        self.assertEqual([each["confidence"] for each in report["findings"]], ["likely", "possible"])
+        results = json.loads(self.check("--format=sarif", status=1).stdout)["runs"][0]["results"]
+        self.assertEqual([(each["level"], each["properties"]["confidence"]) for each in results],
+                         [("warning", "likely"), ("note", "possible")])
+
+    def test_a_baselines_entry_for_a_finding_that_is_now_hidden_is_not_gone(self):
+        self.check(f"--config={self.POSSIBLE}", "--write-baseline=known.json", status=0)
+        self.assertRegex(self.check("--baseline=known.json", status=0).stderr, "1 in the baseline\n")
+
+    def test_explain_answers_for_a_throw_and_fails_where_there_is_none(self):
+        for line, level in [(3, "likely"), (4, "possible")]:
+            self.assertRegex(self.check("--explain", f"order.cpp:{line}", status=0).stdout,
+                             f"^order.cpp:{line}:\\d+: .*{level}")
+        self.assertIn("has no throw at", self.check("--explain=order.cpp:1", status=2).stderr)
+        self.assertIn("place", self.check("--dump=place", status=0).stdout)
 
 
 class BaselineTest(ProjectTest):

@@ -31,7 +31,7 @@ class DiagnosticsTest(EditingTest):
         self.assertEqual((warning["code"], warning["severity"]), (THROW, 2))
         self.assertEqual(warning["range"], {"start": {"line": 2, "character": 20}, "end": {"line": 2, "character": 25}})
         self.assertIn("looks like a business rule, but 'Refused' is not a DomainError", warning["message"])
-        self.assertEqual(related(warning), ["main.cpp:3", "main.cpp:5", "main.cpp:5"])
+        self.assertEqual(related(warning), ["main.cpp:3", "main.cpp:5", "main.cpp:5", "main.cpp:5"])
         self.assertEqual(warning["relatedInformation"][-1]["message"], "'on_order' calls 'place' here")
         self.assertNotIn("codeDescription", warning)
         self.assertEqual(editor.type("main.cpp", clean), [])

@@ -29,7 +29,7 @@ class WholeProgramTest(EditingTest):
         editor = self.start()
         [warning] = editor.open("order.cpp")
         self.assertEqual(lines([warning]), [3])
-        self.assertEqual(related(warning), ["order.cpp:3", "main.cpp:3", "main.cpp:3"])
+        self.assertEqual(related(warning), ["order.cpp:3", "main.cpp:3", "main.cpp:3", "main.cpp:3"])
         self.assertEqual(editor.open("main.cpp"), [])
         self.assertEqual(lines(editor.type("order.cpp", FIXED)), [])
         self.assertEqual(lines(editor.type("order.cpp", "\n\n" + RULE_FILE)), [5])
