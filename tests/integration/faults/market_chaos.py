@@ -7,6 +7,8 @@ TWOLANE_SUBJECT names the market_subject program.
 import argparse
 import collections
 import contextlib
+import itertools
+import json
 import sys
 import tempfile
 import time
@@ -30,8 +32,22 @@ class Answers(Ledger):
         super().send(soon + later)
 
     def notes(self):
-        """In the order of their first arrivals."""
-        return [name for name, seen in self.outcomes.items() if "note" in seen]
+        return {name for name, seen in self.outcomes.items() if "note" in seen}
+
+    def notes_in_order(self):
+        """In the order of their first arrivals. Call it once, at the end."""
+        def read(channel):
+            count = channel.queue_declare(f"{self._scope}-notes", passive=True).method.message_count
+            arrivals = itertools.islice(channel.consume(f"{self._scope}-notes", auto_ack=True), count)
+            return list(dict.fromkeys(json.loads(body)["id"] for _, _, body in arrivals))
+
+        return self._insist(read)
+
+    def _declare(self, channel):
+        super()._declare(channel)
+        # `read` gives back what it has prefetched, and that loses its place. So the order has a queue of its own.
+        channel.queue_declare(f"{self._scope}-notes", durable=True, arguments={"x-queue-type": "quorum"})
+        channel.queue_bind(f"{self._scope}-notes", f"{self._scope}.out", f"{self._scope}.out.note")
 
 
 class Market(Chaos):
@@ -80,7 +96,7 @@ class Market(Chaos):
             self.supervise()
             self.ledger.read()
             return ({trade["id"] for trade in self.done()} <= set(self.column("SELECT trade FROM shipments"))
-                    and set(self.column("SELECT id FROM notes")) <= set(self.ledger.notes()))
+                    and set(self.column("SELECT id FROM notes")) <= self.ledger.notes())
 
         self.quiet.touch()
         with contextlib.suppress(AssertionError):
@@ -97,7 +113,7 @@ class Market(Chaos):
         held = [tuple(map(int, row)) for row in self.database.rows("SELECT stock, money FROM traders ORDER BY id")]
         shipped = collections.Counter(self.column("SELECT trade FROM shipments"))
         due = collections.Counter(trade["id"] for trade in self.done())
-        notes, last, overtaken = self.ledger.notes(), {}, 0
+        notes, last, overtaken = self.ledger.notes_in_order(), {}, 0
         for life, number in (map(int, note.split("-")) for note in notes):
             overtaken += number < last.get(life, -1)
             last[life] = number

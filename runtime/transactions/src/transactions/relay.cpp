@@ -16,12 +16,12 @@ constexpr std::chrono::seconds topic_hold{4};
 
 Relay::Progress Relay::move_batch(DatabaseConnection& connection) {
   using Status = PublishResult::Status;
+  const int batch_size = std::exchange(batch_size_, 1);
   // An instance that cannot publish leaves the work to one that can.
   if (const LinkState link = parts_.transport.state(); !link.connected || link.blocked) return Progress::blocked;
   if (!connection.take_duty(Duty::relay, service_)) return Progress::blocked;
 
-  const std::vector<OutboxRow> rows =
-      connection.read_outbox({service_, held_topics(), rows_in_a_batch, bytes_in_a_batch});
+  const std::vector<OutboxRow> rows = connection.read_outbox({service_, held_topics(), batch_size, bytes_in_a_batch});
   const std::vector<PublishResult> results = publish(rows);
   std::vector<std::int64_t> sent;
   std::map<std::string_view, std::size_t> first_refused;
@@ -44,6 +44,7 @@ Relay::Progress Relay::move_batch(DatabaseConnection& connection) {
   for (const auto& [topic, index] : first_refused) {
     hold(rows[index], results[index].reason);
   }
+  if (std::ssize(sent) == batch_size) batch_size_ = std::min(4 * batch_size, rows_in_a_batch);
   if (!all_answered) return Progress::blocked;
   return rows.empty() ? Progress::idle : Progress::moved;
 }

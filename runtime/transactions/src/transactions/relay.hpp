@@ -40,6 +40,9 @@ class Relay {
   const BusParts& parts_;
   const std::string service_;
   const std::shared_ptr<Confirms> confirms_ = std::make_shared<Confirms>();
+  /// Within a batch, a message that the broker turns away is overtaken. A broker that has just come back does that, so
+  /// batches begin with one message, and grow only while all of each is confirmed.
+  int batch_size_ = 1;
   /// Topics whose oldest message the broker will not take, and when to try each again. Other topics go on meanwhile.
   std::map<std::string, Clock::time_point> held_;
 };
