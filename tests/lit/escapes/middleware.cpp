@@ -131,3 +131,17 @@ void what_cannot_be_followed_hides_nothing(const std::any& given, vendor::Client
   // LANES-NEXT: ? (the middleware cannot be seen)
   // LANES-NEXT: ? (vendor::Client::on_received cannot be seen)
 }
+
+// The other options of a subscription are no mappers, even those that hold a callable.
+void options_hide_no_missing_mapper() {
+  Bus bus(twolane::BusOptions{});
+  using twolane::on_error;
+  const auto key = [](const Reserve& command) { return command.sku; };
+  const twolane::Concurrency two{2};
+  const twolane::Timeout limit{std::chrono::seconds(30)};
+  bus.subscribe_command<Reserve>(take, two, limit, twolane::AlsoAccepts{"old"});
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-missing-on-error]
+  bus.subscribe_command<Reserve>(take, twolane::ordered_by(key), twolane::identified_by(&Reserve::sku));
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-missing-on-error]
+  bus.subscribe_command<Reserve>(take, twolane::ordered_by(&Reserve::sku), on_error(refuse), two, limit);
+}
