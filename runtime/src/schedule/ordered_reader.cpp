@@ -63,7 +63,8 @@ void OrderedReader::tick(Clock::time_point now) {
 void OrderedReader::act(Deferred& deferred) {
   if (!started_) return;
   set_flow(lock_, true);
-  set_flow(held_, role_ != Role::standby);
+  // A recovery is finished also at a stop: what is on its way to a cancelled consumer counts as returned.
+  set_flow(held_, role_ == Role::recovering || (role_ == Role::owner && !stopped_));
   set_flow(work_, role_ == Role::owner && !stopped_ && !lines_.full());
 
   // After a resignation, what was still running must end before the same messages are read again.
@@ -192,7 +193,8 @@ void OrderedReader::receive_work(Delivery&& delivery) {
 Arrival OrderedReader::examined(Delivery&& delivery, bool counted) const {
   Arrival arrival = arrival_of(std::move(delivery));
   arrival.suspect = is_suspect(arrival.delivery, counted);
-  arrival.in_place = may_return_in_place(arrival.delivery, counted, false);
+  // The held queue keeps the order, so a copy costs nothing, and a clean stop need never make a second return.
+  arrival.in_place = counted && !arrival.delivery.redelivered;
   return arrival;
 }
 

@@ -27,6 +27,7 @@ class OrderedReader final : public QueueReader {
   void open() override;
   void start() override { started_ = true; }
   void stop(Clock::time_point now) override;
+  bool has_stopped() const override { return role_ != Role::recovering; }
   void tick(Clock::time_point now) override;
   void act(Deferred& deferred) override;
 

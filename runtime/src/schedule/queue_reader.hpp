@@ -65,6 +65,8 @@ class QueueReader {
   virtual void open() = 0;
   virtual void start() = 0;
   virtual void stop(Clock::time_point now) = 0;
+  /// After `stop`: false while it still waits for something from the broker.
+  virtual bool has_stopped() const { return true; }
   virtual void tick(Clock::time_point now) = 0;
   /// Tells the transport what the state now wants.
   virtual void act(Deferred& deferred) = 0;

@@ -1,5 +1,7 @@
 #include "schedule/scheduler.hpp"
 
+#include <algorithm>
+
 #include "schedule/ordered_reader.hpp"
 #include "schedule/plain_reader.hpp"
 
@@ -130,7 +132,9 @@ void Scheduler::end(const Job& job) {
 
 bool Scheduler::wait_until_idle(Clock::duration limit) {
   std::unique_lock lock(mutex_);
-  return idle_.wait_for(lock, limit, [this] { return turns_.running() == 0; });
+  return idle_.wait_for(lock, limit, [this] {
+    return turns_.running() == 0 && std::ranges::all_of(readers_, &QueueReader::has_stopped);
+  });
 }
 
 Circumstances Scheduler::failed(const Subscriber& subscriber, const FailedMessage& message) {

@@ -31,7 +31,7 @@ class Scheduler {
   /// there is none and `wait` is false.
   void next(std::optional<Job>& job, bool wait);
   void end(const Job& job);
-  /// False when the time is up first.
+  /// For after `stop`. False when the time is up first.
   bool wait_until_idle(Clock::duration limit);
 
   /// Counts a failure that an outage could explain, and says what the bus knows of one.

@@ -10,9 +10,9 @@ target_compile_definitions(classifier_tests PRIVATE
 twolane_add_broker_test(NAME classifiers COMMAND classifier_tests LABELS sanitize TIMEOUT 900)
 
 # libpqxx 8 needs <format>, which GCC 12 lacks. So Clang compiles this one file, with a later C++ library's headers.
-set(TWOLANE_PQXX_PREFIX "" CACHE PATH "The current libpqxx and its C++ library, as scripts/test-libpqxx installs them")
-if(TWOLANE_PQXX_PREFIX)
-  set(prefix ${TWOLANE_PQXX_PREFIX})
+set(TWOLANE_CURRENT_LIBPQXX "" CACHE PATH "The current libpqxx and its C++ library, as scripts/test-libpqxx installs them")
+if(TWOLANE_CURRENT_LIBPQXX)
+  set(prefix ${TWOLANE_CURRENT_LIBPQXX})
   file(GLOB library_headers ${prefix}/lib/gcc/*/*/include/c++ ${prefix}/lib/gcc/*/*/include/c++/*-linux-gnu)
   list(TRANSFORM library_headers PREPEND -isystem)
   add_custom_command(OUTPUT current_libpqxx.o DEPENDS libpqxx_test.cpp DEPFILE current_libpqxx.d
