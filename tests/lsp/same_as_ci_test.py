@@ -18,7 +18,8 @@ class SameAsCiTest(EditingTest):
                 self.index.unlink(missing_ok=True)
                 found = self.start().open("main.cpp")
                 self.assertEqual(errors(found), [])
-                report = json.loads(self.check("--format=json", status=1).stdout)
+                # The samples call functions that they only declare.
+                report = json.loads(self.check("--format=json", "--allow=unseen-code", status=1).stdout)
                 self.assertEqual({(each["range"]["start"]["line"] + 1, each["code"]) for each in ours(found)},
                                  {(each["line"], each["check"]) for each in report["findings"]})
 

@@ -42,13 +42,15 @@ std::optional<std::string> fault_body_with_command(FaultParts parts, const Envel
 
 }  // namespace
 
-Envelope fault_message(std::string_view topic, const BusOptions& options, const Envelope& input, std::string_view queue) {
+Envelope fault_message(std::string_view topic, const BusOptions& options, const Envelope& input,
+                       std::string_view queue) {
   const std::string fault_topic = std::string(topic).append(faulted_suffix);
   const std::string code = std::string(topic.substr(topic.rfind('.') + 1)) + "_error";
   const FaultParts parts{{code, "The command could not be processed.", options.service}, input.properties.message_id};
   std::optional<std::string> body = options.command_in_faults ? fault_body_with_command(parts, input) : std::nullopt;
-  return follow_up_message({MessageKind::event, fault_topic, json_content_type, body ? std::move(*body) : fault_body(parts)},
-                           {}, input, queue, 0);
+  return follow_up_message(
+      {MessageKind::event, fault_topic, json_content_type, body ? std::move(*body) : fault_body(parts)}, {}, input,
+      queue, 0);
 }
 
 }  // namespace twolane::detail

@@ -9,6 +9,7 @@
 namespace twolane::detail {
 
 /// The `Faulted` event for a command that came on `topic`, and was parked from `queue`.
-Envelope fault_message(std::string_view topic, const BusOptions& options, const Envelope& input, std::string_view queue);
+Envelope fault_message(std::string_view topic, const BusOptions& options, const Envelope& input,
+                       std::string_view queue);
 
 }  // namespace twolane::detail

@@ -41,7 +41,9 @@ class PostgresBackend final : public Backend {
     return std::make_unique<PostgresClient>(context.get<postgres::Transaction>().connection(), [](PGconn*) {});
   }
   std::string_view schema() const override { return postgres::schema(); }
-  std::string ago(std::chrono::minutes age) const override { return "now() - interval '" + std::to_string(age.count()) + " minutes'"; }
+  std::string ago(std::chrono::minutes age) const override {
+    return "now() - interval '" + std::to_string(age.count()) + " minutes'";
+  }
   std::string bytes(const std::string& hex) const override { return "decode('" + hex + "', 'hex')"; }
 
  private:
