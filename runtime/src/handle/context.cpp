@@ -1,5 +1,7 @@
 #include <twolane/context.hpp>
 
+#include <algorithm>
+
 #include "handle/attempt.hpp"
 #include "wire/names.hpp"
 
@@ -29,10 +31,9 @@ void* Context::store(const std::type_info& type, detail::Erased value) {
 }
 
 void* Context::stored(const std::type_info& type) const noexcept {
-  for (auto value = attempt_.values.rbegin(); value != attempt_.values.rend(); ++value) {
-    if (*value->first == type) return value->second.get();
-  }
-  return nullptr;
+  const auto latest = std::find_if(attempt_.values.rbegin(), attempt_.values.rend(),
+                                   [&](const auto& value) { return *value.first == type; });
+  return latest == attempt_.values.rend() ? nullptr : latest->second.get();
 }
 
 void* Context::required(const std::type_info& type) const {

@@ -102,7 +102,7 @@ class OtherTopics : public Scene {
   }
 
   template <class... Options>
-  void start(Options... more) {
+  void start(const Options&... more) {
     bus.subscribe_command<Ship>(
         [this](const Ship& command, Context& context) {
           if (context.attempt() == 1) throw std::runtime_error("not yet");

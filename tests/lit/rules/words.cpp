@@ -29,7 +29,7 @@ HANDLER void called_a_bug_by_its_author(int n) {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (n == 3) throw Error("append() called before begin()");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
-  if (n == 4) throw Error("internal error: insufficient funds");
+  if (n == 4) throw Error("internal error, insufficient funds");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
 
