@@ -311,9 +311,9 @@ Verdict Judge::evidence_of_catch(FrameTerm handler) {
   const bool takes_everything = clause.type == 0 || clause.type == standard_type("exception");
   const bool does_io = has(tried, origin::status);
   Reason reason = Reason::caught_outage;
-  if (nature(clause.type) == Nature::domain || (names_a_refusal(name(clause.type)) && has(tried, origin::sender))) {
-    reason = Reason::caught_refusal;
-  } else if (has_rule && !has_other && (takes_everything ? !has_written && !does_io : true)) {
+  const bool catches_a_refusal =
+      nature(clause.type) == Nature::domain || (names_a_refusal(name(clause.type)) && has(tried, origin::sender));
+  if (catches_a_refusal || (has_rule && !has_other && (takes_everything ? !has_written && !does_io : true))) {
     reason = Reason::caught_refusal;
   } else if (has_rule && has_outage) {
     reason = Reason::refused_input;

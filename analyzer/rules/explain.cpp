@@ -32,6 +32,7 @@ class Explainer {
     for (Finding& finding : std::move(findings).take())
       add(std::move(finding));
     std::vector<Explanation> result;
+    result.reserve(by_column_.size());
     for (auto& [column, entry] : by_column_)
       result.push_back(std::move(entry.explanation));
     return result;

@@ -208,8 +208,10 @@ void Provenance::link_reached() {
   };
   for (CallContext* root : roots_)
     reach(*root, 0);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    CallContext& caller = *reached[next];
+  // The list grows while it is walked.
+  std::size_t next = 0;
+  while (next < reached.size()) {
+    CallContext& caller = *reached[next++];
     for (const CallContext::Callee& callee : caller.callees) {
       if (!callee.context) continue;
       reach(*callee.context, caller.depth + 1);
