@@ -11,4 +11,6 @@ add_test(NAME docs COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs_te
 # Not among the sanitizers' tests: TSan does not support the fences in Asio.
 add_executable(docs_asio_test asio_test.cpp)
 target_link_libraries(docs_asio_test PRIVATE twolane::runtime GTest::gtest_main)
+# Debian's Asio does not find coroutines under Clang by itself, and the lint reads this file with Clang.
+target_compile_definitions(docs_asio_test PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
 add_test(NAME docs.asio COMMAND docs_asio_test)
