@@ -1,6 +1,7 @@
 // The entry point for `clang-tidy -load`.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -48,7 +49,8 @@ class UncheckedFileGuard : public clang::ASTConsumer {
     clang::DiagnosticsEngine& engine = context.getDiagnostics();
     for (const std::string& error :
          host().errors_if_unchecked(path_of(sources.getMainFileID(), sources), directory ? *directory : "")) {
-      engine.Report(engine.getCustomDiagID(clang::DiagnosticsEngine::Error, "twolane: %0")) << printable(error);
+      // The diagnostic of `#error`, which takes any text. clang-tidy 22 crashes on a custom one that it did not make.
+      engine.Report(clang::diag::err_pp_hash_error) << "twolane: " + printable(error);
     }
   }
 };

@@ -2,6 +2,9 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
+#include <bit>
+#include <cmath>
+
 #include "extract/data_flow/data_flow.hpp"
 
 namespace twolane::analyzer {
@@ -131,11 +134,11 @@ TermId DataFlow::constant(const Expr* expr) {
     return table_.add({.kind = Term::Kind::literal, .id = id_of(text->getBytes())});
   }
   if (const auto* real = dyn_cast<FloatingLiteral>(expr)) {
-    llvm::APSInt whole(32, false);
-    bool is_exact = false;
-    real->getValue().convertToInteger(whole, llvm::APFloat::rmTowardZero, &is_exact);
-    if (is_exact) return table_.number(whole.getExtValue());
-    return table_.add({.kind = Term::Kind::literal, .id = real->getValue().bitcastToAPInt().getLimitedValue()});
+    // APFloat's inline code names a variable of LLVM's, and the module could then not load into another version far
+    // enough to say so.
+    const double value = real->getValueAsApproximateDouble();
+    if (value < 0x1p31 && std::trunc(value) == value) return table_.number(static_cast<std::int64_t>(value));
+    return table_.add({.kind = Term::Kind::literal, .id = std::bit_cast<std::uint64_t>(value)});
   }
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr, CXXScalarValueInitExpr>(expr)) return table_.number(0);
   const auto* minus = dyn_cast<UnaryOperator>(expr);

@@ -28,7 +28,8 @@ void PlainReader::open() {
     on_event_([&] { intake_.lose(timed_out_after, parts_.transport.now()); });
   };
   auto on_other_consumers = [this](int count) {
-    if (count > 0) on_event_([this] { intake_.shares_queue(); });
+    // One answer may count a consumer of ours whose last acks the broker has not seen yet.
+    if (std::exchange(saw_others_, count > 0) && count > 0) on_event_([this] { intake_.shares_queue(); });
   };
   source_ = parts_.transport.open({.queue = *queue_.spec,
                                    .prefetch = intake_.prefetch(),

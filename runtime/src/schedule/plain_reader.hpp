@@ -31,6 +31,8 @@ class PlainReader final : public QueueReader {
 
   Intake intake_;
   SourceId source_ = 0;
+  /// The last answer to `count_other_consumers`. Only the transport's thread touches it.
+  bool saw_others_ = false;
 };
 
 }  // namespace twolane::detail

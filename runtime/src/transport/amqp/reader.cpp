@@ -11,6 +11,7 @@ namespace twolane::detail::amqp {
 namespace {
 
 constexpr std::size_t most_lines = 8;
+constexpr std::size_t most_remembered_starts = 64;
 /// A move costs a few round trips, so it must save many frames.
 constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
@@ -131,8 +132,11 @@ void Reader::release_acks(Connection& connection) {
 
 void Reader::count_other_consumers(Connection& connection, Topology& topology) const {
   topology.declare_queue({.name = queue().name, .declare = false});
-  // A quorum queue goes on counting a cancelled consumer while that holds deliveries, on some versions.
-  const int own = consumer_ || held() > 0 ? 1 : 0;
+  // A quorum queue may go on counting a cancelled consumer while that holds deliveries. Each consumer of ours that
+  // began after the oldest delivery has replaced one that may still hold some.
+  const Clock::time_point oldest = Clock::now() - oldest_age().value_or(Clock::duration{});
+  const int own =
+      1 + static_cast<int>(std::ranges::count_if(consumer_starts_, [&](auto start) { return start > oldest; }));
   source_.on_other_consumers(static_cast<int>(connection.consumer_count()) - own);
 }
 
@@ -179,6 +183,7 @@ std::size_t Reader::best_line() const {
 }
 
 void Reader::consume(Connection& connection) {
+  const Clock::time_point began = Clock::now();
   const std::size_t line = best_line();
   if (line == lines_.size()) lines_.push_back({connection.open_channel()});
   current_ = line;
@@ -190,6 +195,8 @@ void Reader::consume(Connection& connection) {
       channel(), AMQP_BASIC_CONSUME_METHOD,
       amqp_basic_consume_t{0, bytes_of(queue().name), bytes_of(consumer.tag), 0, 0, 0, 0, writer.table(arguments_)});
   consumer_ = std::move(consumer);
+  if (consumer_starts_.size() == most_remembered_starts) consumer_starts_.erase(consumer_starts_.begin());
+  consumer_starts_.push_back(began);
 }
 
 void Reader::cancel(Connection& connection) {

@@ -102,6 +102,8 @@ class Reader {
   std::size_t ack_commands_ = 0;
   std::optional<Clock::time_point> acks_held_until_;
   std::uint64_t consumers_ = 0;
+  /// When the latest of them began.
+  std::vector<Clock::time_point> consumer_starts_;
   bool may_bind_ = true;
   std::vector<Delivery> received_;
 };
