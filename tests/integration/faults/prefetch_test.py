@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 from scene import Scene, numbered
@@ -46,6 +47,8 @@ class Prefetch(Scene):
         ids = numbered(120)
         for number, job_id in enumerate(ids):
             self.send(job_id, ms=2500 if number in (30, 60) else 0)
+            # Steady traffic, so that deliveries come from several consumers as the prefetch changes.
+            time.sleep(0.01)
         self.await_outcomes(ids)
         self.assertEqual(service.ids("start"), ids)
 
