@@ -58,6 +58,16 @@ TEST(Copies, HistoryIsBelievedOnlyFromACopyAndOnlyWhenWellTyped) {
   EXPECT_EQ(attempts("", "2"), 0);
 }
 
+TEST(Copies, AMessageThatCameWithNoIdIsKnownForOneUntilItIsReplayed) {
+  const Input first = admit({.exchange = "a", .routing_key = "a.b"}, false);
+  const Input again = admit(waiting_copy(first.message, first.history, "svc/a.b", "svc/a.b", room), false);
+  EXPECT_TRUE(again.history.given_id);
+  EXPECT_EQ(again.message.properties.message_id, first.message.properties.message_id);
+
+  const Envelope parked = parked_copy(again.message, "svc/a.b", {.service = "svc"}, room);
+  EXPECT_FALSE(admit(replayed_copy(parked, "svc/a.b", room), false).history.given_id);
+}
+
 TEST(Copies, AReplayHasAFreshBudgetAndMayBeADuplicate) {
   Envelope parked = parked_with({});
   parked.headers["twolane-attempts"] = 4;

@@ -14,10 +14,11 @@ namespace {
 /// Describes an earlier journey. The broker acts on its own among these, and differently in each version.
 bool is_outdated(std::string_view name) {
   for (const char* outdated :
-       {header::sequence, header::due, "x-acquired-count", "BCC", header::delivery_count, header::attempts,
-        header::transient_retries, header::semi_transient_retries, header::starts, header::category,
-        header::exception_type, header::exception_message, header::failed_at, header::note, header::same_failure,
-        header::failing_since, header::thrown_at, header::stack, header::likely_business_rule}) {
+       {header::sequence,       header::due,      "x-acquired-count",           "BCC",
+        header::delivery_count, header::attempts, header::transient_retries,    header::semi_transient_retries,
+        header::starts,         header::category, header::exception_type,       header::exception_message,
+        header::failed_at,      header::note,     header::same_failure,         header::failing_since,
+        header::thrown_at,      header::stack,    header::likely_business_rule, header::given_id}) {
     if (name == outdated) return true;
   }
   return is_of_a_delay(name);
@@ -87,6 +88,7 @@ Envelope waiting_copy(const Envelope& input, const History& history, std::string
   copy.headers[header::transient_retries] = history.transient_retries;
   copy.headers[header::semi_transient_retries] = history.semi_transient_retries;
   if (history.starts > 0) copy.headers[header::starts] = history.starts;
+  if (history.given_id) copy.headers[header::given_id] = true;
   if (history.same_failure != 0) {
     copy.headers[header::same_failure] = history.same_failure;
     copy.headers[header::failing_since] = history.failing_since;

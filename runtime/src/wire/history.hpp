@@ -16,6 +16,8 @@ struct History {
   std::int64_t same_failure = 0;
   /// When the first of those attempts ended, in microseconds since 1970.
   std::int64_t failing_since = 0;
+  /// It came with no message id, and the bus gave it one.
+  bool given_id = false;
 };
 
 }  // namespace twolane::detail

@@ -61,8 +61,8 @@ Input admit(Envelope message, bool redelivered) {
   Input input{.message = std::move(message), .maybe_duplicate = redelivered};
   Properties& properties = input.message.properties;
   Headers& headers = input.message.headers;
-  input.has_own_id = !properties.message_id.empty();
-  if (!input.has_own_id) properties.message_id = random_id();
+  const bool has_no_id = properties.message_id.empty();
+  if (has_no_id) properties.message_id = random_id();
   if (properties.correlation_id.empty()) properties.correlation_id = *correlation_of(input.message);
 
   if (is_own_copy(input.message)) {
@@ -71,11 +71,13 @@ Input admit(Envelope message, bool redelivered) {
                      .semi_transient_retries = count_in(headers, header::semi_transient_retries),
                      .starts = count_in(headers, header::starts),
                      .same_failure = header_integer(headers, header::same_failure).value_or(0),
-                     .failing_since = header_integer(headers, header::failing_since).value_or(0)};
+                     .failing_since = header_integer(headers, header::failing_since).value_or(0),
+                     .given_id = headers.contains(header::given_id)};
     input.maybe_duplicate |= headers.contains(header::routing_key) || headers.contains(header::replays);
     input.message.routing_key = std::string(first_routing_key(input.message));
     input.message.exchange = first_address({}, headers, header::exchange);
   }
+  input.history.given_id |= has_no_id;
   return input;
 }
 

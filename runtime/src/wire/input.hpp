@@ -14,8 +14,6 @@ struct Input {
   Envelope message;
   History history = {};
   bool maybe_duplicate = false;
-  /// False when it came with no message id, and was given a random one here.
-  bool has_own_id = true;
 };
 
 /// Reads our headers, which anyone may have written: an ill-typed or absurd value counts as absent.

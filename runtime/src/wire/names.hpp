@@ -27,6 +27,7 @@ inline constexpr const char* transient_retries = "twolane-transient-retries";
 inline constexpr const char* semi_transient_retries = "twolane-semi-transient-retries";
 inline constexpr const char* starts = "twolane-starts";
 inline constexpr const char* same_failure = "twolane-same-failure";
+inline constexpr const char* given_id = "twolane-given-id";
 inline constexpr const char* failing_since = "twolane-failing-since";
 inline constexpr const char* replays = "twolane-replays";
 

@@ -36,7 +36,7 @@ class InboxPass {
 
   void run() {
     const auto& identity = attempt_.subscriber->subscription.identity;
-    if (!identity && !attempt_.input.has_own_id) {
+    if (!identity && attempt_.input.history.given_id) {
       return park("the message has no id, so a repeat of it could not be recognised",
                   "have its sender set message_id, or subscribe with identified_by; a replay runs it under a new id");
     }
