@@ -102,11 +102,8 @@ std::unique_ptr<Attempt> Worker::attempt_at(Queued& delivery) const {
 void Worker::prepare_ordered_suspect(Attempt& attempt) {
   if (attempt.place->starts >= starts_to_park) return park_as_killer(attempt, attempt.place->starts);
   log_suspects();
-  try {
-    // The acks so far must be on their way, or a crash would repeat those messages after later ones of their keys.
-    parts_.transport.sync();
-  } catch (const ConnectionError&) {  // NOLINT(bugprone-empty-catch): the acks are lost with their channel anyway.
-  }
+  // The broker must have the acks so far, or a crash would repeat those messages after later ones of their keys.
+  scheduler_.clear_the_way();
 }
 
 void Worker::log_suspects() {
@@ -217,8 +214,8 @@ void Worker::run_alone(std::vector<Queued>& suspects, Watchdog::Slot& slot) {
     settlements.emplace_back(std::move(attempt), std::move(plan));
   }
   if (!settle_alone(std::exchange(settlements, {})) || watchdog_.stop_requested()) return;
+  if (!scheduler_.clear_the_way()) return;
 
-  // The last, empty fetch is also the proof that the broker has the last ack, before anything else can crash us.
   std::optional<Delivery> delivery = parts_.transport.fetch(suspect_source_);
   if (!delivery) {
     scheduler_.set_suspects_queued(false);

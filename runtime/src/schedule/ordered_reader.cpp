@@ -105,7 +105,6 @@ void OrderedReader::take_job(const Turns& turns, Job& job) {
 }
 
 void OrderedReader::take_alone(Job& job) {
-  if (!job.suspects.empty()) return;
   job.kind = Job::Kind::run;
   job.delivery = hand_out(lines_.take(*lines_.next_alone()));
 }

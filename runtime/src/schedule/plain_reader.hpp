@@ -19,6 +19,7 @@ class PlainReader final : public QueueReader {
   bool has_job(const Turns& turns) const override;
   void take_job(const Turns& turns, Job& job) override;
   bool wants_alone() const override { return intake_.has_suspects(); }
+  bool has_suspects_to_move() const override { return intake_.has_suspects(); }
   void take_alone(Job& job) override;
   void finished(const Finish& finish) override { intake_.finished(finish); }
   bool failed(const FailedMessage& message, Clock::time_point now) override { return intake_.failed(message, now); }

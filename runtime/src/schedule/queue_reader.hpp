@@ -75,7 +75,9 @@ class QueueReader {
   virtual void take_job(const Turns& turns, Job& job) = 0;
   /// True while it has a suspect, for which all other jobs must end.
   virtual bool wants_alone() const = 0;
-  /// Adds its suspects to a `quarantine` job, or makes a job that has none a `run` of its own.
+  /// True while it has suspects that belong in the suspect queue.
+  virtual bool has_suspects_to_move() const { return false; }
+  /// Adds those to a `quarantine` job. A reader that runs its suspects itself makes the job a `run`.
   virtual void take_alone(Job& job) = 0;
   virtual void finished(const Finish& finish) = 0;
   /// True when the breaker excuses the failure.

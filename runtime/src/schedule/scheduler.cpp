@@ -146,6 +146,14 @@ Circumstances Scheduler::failed(const Subscriber& subscriber, const FailedMessag
   return {.excused = excused, .others_failing = failures_[subscriber.index].add(message, now)};
 }
 
+bool Scheduler::clear_the_way() {
+  parts_.transport.pause();
+  const std::lock_guard lock(mutex_);
+  paused_ = true;
+  return std::ranges::none_of(queues_with_suspects_,
+                              [this](std::size_t queue) { return readers_[queue]->has_suspects_to_move(); });
+}
+
 void Scheduler::set_suspects_queued(bool queued) {
   Change change(*this);
   suspects_queued_ = queued;
@@ -198,19 +206,26 @@ void Scheduler::take(Change& change, std::optional<Job>& job) {
 void Scheduler::take_alone(Change& change, Job& job) {
   job.kind = Job::Kind::quarantine;
   for (const std::size_t queue : std::set(queues_with_suspects_)) {
-    job.queue = queue;
+    if (!readers_[queue]->has_suspects_to_move()) continue;
     readers_[queue]->take_alone(job);
-    suspects_queued_ = suspects_queued_ || !job.suspects.empty();
+    suspects_queued_ = true;
     update(change, queue);
-    if (job.kind == Job::Kind::run) break;
   }
-  turns_.begin_alone(job.delivery.arrival.subscriber);
+  if (job.suspects.empty() && !queues_with_suspects_.empty() && paused_) {
+    job.queue = *queues_with_suspects_.begin();
+    readers_[job.queue]->take_alone(job);
+    turns_.begin_alone(job.delivery.arrival.subscriber);
+    update(change, job.queue);
+    return;
+  }
+  turns_.begin_alone(std::nullopt);
 }
 
 void Scheduler::end(Change& change, const Job& job) {
   const std::optional<std::size_t>& subscriber = job.delivery.arrival.subscriber;
   if (turns_.alone()) work_.notify_all();
   turns_.end(subscriber);
+  if (paused_) resume_if_free();
   if (job.kind == Job::Kind::run) {
     if (job.finish.succeeded) failures_[*subscriber].clear();
     readers_[job.queue]->finished(job.finish);
@@ -235,8 +250,9 @@ void Scheduler::update(Change& change, std::size_t queue) {
 }
 
 void Scheduler::update_alone(Change& change) {
-  const bool wanted = opened_ && !suspects_held_up_ && (suspects_queued_ || !queues_with_suspects_.empty());
+  const bool wanted = wants_alone();
   turns_.want_alone(wanted);
+  if (paused_) resume_if_free();
   work_.notify_all();
   // What an earlier process left in the suspect queue runs before anything is prefetched: each crash would count a
   // return against every prefetched message.
@@ -245,6 +261,16 @@ void Scheduler::update_alone(Change& change) {
     readers_[queue]->start();
     update(change, queue);
   }
+}
+
+bool Scheduler::wants_alone() const {
+  return opened_ && !suspects_held_up_ && (suspects_queued_ || !queues_with_suspects_.empty());
+}
+
+void Scheduler::resume_if_free() {
+  if (turns_.alone() || wants_alone()) return;
+  paused_ = false;
+  parts_.transport.resume();
 }
 
 }  // namespace twolane::detail

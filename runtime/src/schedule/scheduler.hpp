@@ -37,6 +37,9 @@ class Scheduler {
   /// Counts a failure that an outage could explain, and says what the bus knows of one.
   Circumstances failed(const Subscriber& subscriber, const FailedMessage& message);
 
+  /// For a job that runs alone, before it starts a handler: stops deliveries until no job wants to run alone. False if
+  /// a suspect came meanwhile. That one must be moved first, since a crash could take it past a delivery limit.
+  bool clear_the_way();
   /// The suspect queue may hold a message, or was found empty.
   void set_suspects_queued(bool queued);
   /// The broker has not yet confirmed what followed from a suspect. Until it does, other jobs run and suspects wait.
@@ -56,6 +59,8 @@ class Scheduler {
   void end(Change& change, const Job& job);
   void update(Change& change, std::size_t queue);
   void update_alone(Change& change);
+  bool wants_alone() const;
+  void resume_if_free();
 
   const BusParts& parts_;
   const std::function<void(Queued&&)> give_back_;
@@ -71,6 +76,7 @@ class Scheduler {
 
   bool opened_ = false;
   bool flowing_ = false;
+  bool paused_ = false;
   bool stopped_ = false;
   std::set<std::size_t> queues_with_suspects_;
   bool suspects_queued_ = false;

@@ -145,6 +145,12 @@ class Transport {
   virtual void count_other_consumers(SourceId source) = 0;
   /// Waits until the broker has seen every earlier `set_flow`. Throws `ConnectionError`.
   virtual void sync() = 0;
+  /// Prepares for a handler that may kill the process. Until `resume`, no queue that counts returns pushes anything,
+  /// unless it has `one_consumer`. Waits until all that was pushed is handed over and the broker has every earlier
+  /// `settle`. With no connection it returns at once.
+  virtual void pause() {}
+  /// It never calls back at once.
+  virtual void resume() {}
   /// Takes one message, after every earlier `settle`. Nothing when the queue is empty or out of reach.
   virtual std::optional<Delivery> fetch(SourceId source) = 0;
   /// Does nothing with a stale receipt.

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -32,11 +33,16 @@ class Managed(Scene):
     def broker_url(self):
         return managed_vhost()
 
-    def start_under(self, policy, **settings):
+    def service_under(self, policy, **settings):
         name = f"{policy}-{self.scope}"
         self.work_queue = f"{name}/{self.topic}"
         self.error_queue, self.suspect_queue = f"{name}.error", f"{name}.suspect"
-        return self.start(service=name, **settings)
+        return self.service(service=name, **settings)
+
+    def start_under(self, policy, **settings):
+        service = self.service_under(policy, **settings)
+        service.await_health(ready=True)
+        return service
 
     def await_expiry_of_a_witness(self):
         """Returns when a queue that nobody uses, and that is younger than the service's, has expired."""
@@ -105,21 +111,28 @@ class Managed(Scene):
         self.await_outcomes(ids)
         self.assertIn("fetching one at a time", self.services[0].log())
 
-    def test_a_message_that_kills_the_process_is_parked_under_a_delivery_limit_of_three(self):
-        service = self.start_under("limited", concurrency=1, prefetch=256)
-        service.stop()
+    def assert_a_killer_costs_no_neighbour(self, last_prefetch):
+        self.start_under("limited").stop()
         self.send("killer", act="crash")
         ids = numbered(20)
         self.send_all(ids)
+        for _ in range(3):
+            self.service_under("limited", concurrency=1, prefetch=256).await_exit(-signal.SIGKILL)
+        service = self.service_under("limited", concurrency=1, prefetch=last_prefetch)
 
         def parked():
             if not service.running():
                 service.launch()
             return self.drain(self.error_queue)
 
-        service.launch()
         self.assertEqual(ids_of(until(parked, "the killer to be parked")), ["killer"])
         self.await_outcomes(ids)
+
+    def test_a_message_that_kills_the_process_is_parked_under_a_delivery_limit_of_three(self):
+        self.assert_a_killer_costs_no_neighbour(last_prefetch=256)
+
+    def test_it_costs_no_neighbour_that_is_delivered_only_after_it_became_a_suspect(self):
+        self.assert_a_killer_costs_no_neighbour(last_prefetch=4)
 
     def test_an_error_queue_is_kept_again_after_its_deletion_and_after_a_lost_link(self):
         proxy = self.proxy()

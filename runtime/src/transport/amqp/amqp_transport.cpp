@@ -38,6 +38,8 @@ class AmqpTransport final : public Transport {
   void return_all(SourceId source) override { consumer_.return_all(source); }
   void count_other_consumers(SourceId source) override { consumer_.count_other_consumers(source); }
   void sync() override { consumer_.sync(); }
+  void pause() override { consumer_.pause(); }
+  void resume() override { consumer_.set_paused(false); }
   std::optional<Delivery> fetch(SourceId source) override { return consumer_.fetch(source); }
   void settle(const Receipt& receipt, Disposition disposition) override { consumer_.settle(receipt, disposition); }
   bool holds(const Receipt& receipt) const override { return consumer_.holds(receipt); }

@@ -104,13 +104,39 @@ void Consumer::count_other_consumers(SourceId source) {
 void Consumer::sync() {
   execute(settings_.connect_timeout, [&](Session& session) {
     // What was delivered before a consumer's end is handed over before the caller goes on.
-    while (session.connection.has_events()) {
-      read_events(session);
-    }
+    read_all_events(session);
     for (const Reader& reader : readers_) {
       if (!reader.is_open()) throw ConnectionError(reader.last_failure);
     }
   });
+}
+
+void Consumer::pause() {
+  set_paused(true);
+  try {
+    execute(0s, [&](Session& session) {
+      while (std::ranges::any_of(readers_, &Reader::is_pausing)) {
+        if (read_events(session)) continue;
+        const auto left = steer(session) - Clock::now();
+        if (!session.connection.has_events() && std::ranges::any_of(readers_, &Reader::is_pausing)) {
+          session.connection.wait(std::max(left, Clock::duration::zero()));
+        }
+      }
+      for (Reader& reader : readers_) {
+        reader.flush_acks(session.connection);
+      }
+      read_all_events(session);
+    });
+  } catch (const ConnectionError&) {  // NOLINT(bugprone-empty-catch): the broker has taken the deliveries back.
+  }
+}
+
+void Consumer::set_paused(bool paused) {
+  const std::lock_guard lock(mutex_);
+  for (Shared& shared : shared_) {
+    shared.paused = paused;
+  }
+  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
 std::optional<Delivery> Consumer::fetch(SourceId source) {
@@ -273,16 +299,14 @@ void Consumer::run_task(Session& session) {
   lock.unlock();
   // A fetched message overtakes the deliveries that came before it. Until their window knows of them, an ack for
   // several would cover them too.
-  while (session.connection.has_events()) {
-    read_events(session);
-  }
+  read_all_events(session);
 }
 
 void Consumer::reconcile(Session& session, const std::vector<Shared>& wanted) {
   const bool redeclare = std::exchange(redeclare_, false);
   for (SourceId id = 0; id < wanted.size(); ++id) {
     Reader& reader = readers_[id];
-    reader.want(wanted[id].push, wanted[id].prefetch);
+    reader.want(wanted[id].push, wanted[id].paused, wanted[id].prefetch);
     if (Clock::now() < reader.reopen_at) {
       reconcile_at_ = std::min(reconcile_at_, reader.reopen_at);
       continue;
@@ -356,6 +380,12 @@ bool Consumer::read_events(Session& session) {
   }
   if (receiving != nullptr) receiving->hand_over();
   return count == events_per_turn;
+}
+
+void Consumer::read_all_events(Session& session) {
+  while (session.connection.has_events()) {
+    read_events(session);
+  }
 }
 
 void Consumer::on_cancelled(Session& session, Reader& reader) {

@@ -27,6 +27,8 @@ class Consumer final : private Link::Client {
   void return_all(SourceId source);
   void count_other_consumers(SourceId source);
   void sync();
+  void pause();
+  void set_paused(bool paused);
   std::optional<Delivery> fetch(SourceId source);
   void settle(const Receipt& receipt, Disposition disposition);
   bool holds(const Receipt& receipt) const;
@@ -54,6 +56,7 @@ class Consumer final : private Link::Client {
   /// What other threads know of a reader.
   struct Shared {
     bool push = false;
+    bool paused = false;
     int prefetch = 0;
     std::uint64_t generation = 0;
     int unsent = 0;
@@ -74,6 +77,7 @@ class Consumer final : private Link::Client {
   Clock::time_point steer(Session& session);
   void refresh(Session& session);
   bool read_events(Session& session);
+  void read_all_events(Session& session);
   void on_cancelled(Session& session, Reader& reader);
   void return_all(Session& session, Reader& reader);
   void reopen_later(Session& session, Reader& reader, const std::string& cause, bool timed_out = false);

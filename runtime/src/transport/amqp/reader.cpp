@@ -45,9 +45,9 @@ void Reader::add_topic(Topology& topology, const std::string& topic) {
 
 Clock::time_point Reader::steer(Connection& connection) {
   if (!is_open()) return Clock::time_point::max();
-  if (consumer_ && !push_) {
+  if (consumer_ && !push_ && !paused_) {
     cancel(connection);
-  } else if (consumer_ && (consumer_->prefetch != source_.prefetch || best_line() != current_)) {
+  } else if (consumer_ && (paused_ || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
     // A quorum queue takes back what is on its way to a cancelled consumer, which reorders it and counts as a
     // delivery. Nothing is on its way once the consumer has used its whole prefetch.
     if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
@@ -56,8 +56,9 @@ Clock::time_point Reader::steer(Connection& connection) {
     if (!full && Clock::now() < *replace_by_) return *replace_by_;
     cancel(connection);
   }
-  if (replace_by_ || (acks_held_until_ && (push_ || Clock::now() >= *acks_held_until_))) release_acks(connection);
-  if (consumer_ || !push_) return acks_held_until_.value_or(Clock::time_point::max());
+  const bool pushes = push_ && !paused_;
+  if (replace_by_ || (acks_held_until_ && (pushes || Clock::now() >= *acks_held_until_))) release_acks(connection);
+  if (consumer_ || !pushes) return acks_held_until_.value_or(Clock::time_point::max());
   // The last deliveries to an earlier consumer may be among the events, and count as held.
   if (consumers_ > 0 && connection.has_events()) return Clock::now();
   if (std::cmp_less(held(), source_.prefetch)) consume(connection);
@@ -83,8 +84,9 @@ void Reader::refresh(Connection& connection, Topology& topology, Channel channel
   }
 }
 
-void Reader::want(bool push, int prefetch) {
+void Reader::want(bool push, bool paused, int prefetch) {
   push_ = push;
+  paused_ = paused && queue().type != QueueType::classic && !source_.one_consumer && !queue().single_active_consumer;
   source_.prefetch = prefetch;
 }
 
@@ -128,6 +130,19 @@ void Reader::release_acks(Connection& connection) {
   replace_by_.reset();
   acks_held_until_.reset();
   connection.batch([&] { write_acks(connection); });
+}
+
+void Reader::flush_acks(Connection& connection) {
+  release_acks(connection);
+  try {
+    for (Line& line : lines_) {
+      // Any request would do. This one changes nothing, since each consumer is given its prefetch as it begins.
+      if (std::exchange(line.acks_since_flush, false)) {
+        connection.call(line.channel, AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{});
+      }
+    }
+  } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): the acks are lost with their channel.
+  }
 }
 
 void Reader::count_other_consumers(Connection& connection, Topology& topology) const {
@@ -228,6 +243,7 @@ void Reader::write_acks(Connection& connection, Line& line) {
     }
   }
   if (line.transactional) connection.send(line.channel, AMQP_TX_COMMIT_METHOD, amqp_tx_commit_t{});
+  line.acks_since_flush = true;
   ack_commands_ += line.transactional ? 1 : frames.size();
 }
 

@@ -37,7 +37,10 @@ class Reader {
   /// Binds again with no reply awaited. If something is gone, the broker closes `channel`.
   void refresh(Connection& connection, Topology& topology, Channel channel) const;
 
-  void want(bool push, int prefetch);
+  /// `paused` is as in `Transport::pause`.
+  void want(bool push, bool paused, int prefetch);
+  /// True while a pause waits for `steer` to cancel the consumer.
+  bool is_pausing() const { return paused_ && consumer_; }
   void receive(Delivered&& delivered, Clock::time_point now);
   /// Passes on what `receive` has gathered.
   void hand_over();
@@ -45,6 +48,8 @@ class Reader {
   void send_acks(Connection& connection);
   /// Sends also the acks that `send_acks` would hold back.
   void release_acks(Connection& connection);
+  /// The same, and waits until the broker's channels have them.
+  void flush_acks(Connection& connection);
   /// For the end of a connection: waits until the queue has all the acks that were sent.
   void finish_consuming(Connection& connection);
   /// Tells the source. Throws `ChannelError`.
@@ -65,6 +70,7 @@ class Reader {
     AckWindow window = {};
     std::uint64_t last_tag = 0;
     bool transactional = false;
+    bool acks_since_flush = false;
   };
 
   struct BrokerConsumer {
@@ -95,6 +101,7 @@ class Reader {
   std::size_t current_ = 0;
   std::uint64_t generation_ = 0;
   bool push_ = false;
+  bool paused_ = false;
   std::optional<BrokerConsumer> consumer_;
   /// While the consumer waits to be replaced, acks are held back; this is when that ends at the latest.
   std::optional<Clock::time_point> replace_by_;
