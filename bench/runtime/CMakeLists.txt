@@ -1,7 +1,7 @@
 add_library(bench_client STATIC client.cpp)
 target_link_libraries(bench_client PUBLIC twolane_internals)
 
-foreach(program IN ITEMS bare load ping subscriber)
+foreach(program IN ITEMS bare load ping send_async subscriber)
   add_executable(bench_${program} ${program}.cpp)
   target_link_libraries(bench_${program} PRIVATE bench_client)
 endforeach()

@@ -1,10 +1,11 @@
 // The baseline: one thread on bare rabbitmq-c. It decodes in place, pipelines confirms, corks its writes, and sends
-// one ack for 64 messages. It has no exceptions, log, retries or heartbeat, and its rejections have no headers.
+// one ack for a quarter of its prefetch. It has no exceptions, log, retries or heartbeat, and its rejections have no
+// headers.
 //
-// usage: bench_bare URL success|domain COUNT
+// usage: bench_bare URL success|domain|large COUNT PREFETCH
 
 #include "confirms.hpp"
-#include "workload.hpp"
+#include "order.hpp"
 
 namespace {
 
@@ -19,17 +20,22 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BareRefused, order_id, code, reason)
 
 int main(int argc, char** argv) {
   using namespace bench;
-  if (argc != 4) return 2;
+  if (argc != 5) return 2;
   const bool rejects = std::string_view(argv[2]) == "domain";
+  const bool large = std::string_view(argv[2]) == "large";
   const std::uint64_t count = std::stoul(argv[3]);
+  const int prefetch = std::stoi(argv[4]);
+  const std::uint64_t ack_batch = prefetch / 4;
 
   Client client(argv[1]);
-  client.consume(work_queue);
+  client.consume(work_queue, prefetch);
   std::cout << "ready\n" << std::flush;
 
   Stopwatch stopwatch;
   Confirms confirms;
   std::string correlation_id;
+  std::uint64_t body_size = 0;
+  std::string pieces;
   // Each delivery gives one publish, so the channel's two counters keep step.
   std::uint64_t handled = 0;
   for (std::uint64_t acked = 0; acked < count;) {
@@ -39,6 +45,14 @@ int main(int argc, char** argv) {
       confirms.note(frame);
     } else if (frame.frame_type == AMQP_FRAME_HEADER) {
       correlation_id = view_of(static_cast<amqp_basic_properties_t*>(frame.payload.properties.decoded)->correlation_id);
+      body_size = frame.payload.properties.body_size;
+    } else if (frame.frame_type == AMQP_FRAME_BODY && large) {
+      std::string_view body = view_of(frame.payload.body_fragment);
+      if (body.size() < body_size) body = pieces.append(body);
+      if (body.size() < body_size) continue;
+      if (handled++ == 0) stopwatch.start();
+      nlohmann::json::parse(body).get<BareOrder>();
+      pieces.clear();
     } else if (frame.frame_type == AMQP_FRAME_BODY) {
       if (handled++ == 0) stopwatch.start();
       const auto command = nlohmann::json::parse(view_of(frame.payload.body_fragment)).get<BareReserve>();
@@ -49,7 +63,7 @@ int main(int argc, char** argv) {
       }
     }
     const std::uint64_t done = rejects ? confirms.through() : handled;
-    if (done - acked >= 64 || done == count) client.ack_through(acked = done);
+    if (done - acked >= ack_batch || done == count) client.ack_through(acked = done);
   }
   client.close();
   stopwatch.print(static_cast<int>(count));

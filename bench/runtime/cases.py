@@ -39,8 +39,17 @@ def cases(rig: Rig, scale: float) -> list[Case]:
     def drain(contender: str, mode: str, count: int, workers: int = 1) -> Callable[[], Figures]:
         return lambda: rig.drain(contender, mode, scaled(count), workers)
 
+    def send(contender: str, count: int) -> Callable[[], Figures]:
+        return lambda: rig.send(contender, scaled(count))
+
     def compile_time(name: str, optimisation: str) -> Callable[[], Figures]:
         return lambda: rig.compile_time(name, optimisation)
+
+    as_good_as_bare = [
+        Goal("rate against bare", ratio("rate", "twolane", "bare"), at_least=1),
+        Goal("client's CPU against bare", ratio("cpu_us", "twolane", "bare"), at_most=1),
+    ]
+    twice_bare = [Goal("rate against bare", ratio("rate", "twolane", "bare"), at_least=2)]
 
     return [
         Case(
@@ -52,7 +61,7 @@ def cases(rig: Rig, scale: float) -> list[Case]:
                 "twolane, 1% failing": drain("twolane", "failing", 100_000),
             },
             [
-                Goal("rate against bare", ratio("rate", "twolane", "bare"), at_least=0.9),
+                *as_good_as_bare,
                 Goal("rate against rascal", ratio("rate", "twolane", "rascal"), at_least=2.5),
                 Goal("healthy rate with 1% failing", ratio("rate", "twolane, 1% failing", "twolane"), at_least=0.9),
             ],
@@ -65,10 +74,12 @@ def cases(rig: Rig, scale: float) -> list[Case]:
                 "rascal": drain("rascal", "domain", 10_000),
             },
             [
-                Goal("rate against bare", ratio("rate", "twolane", "bare"), at_least=0.9),
+                *as_good_as_bare,
                 Goal("rate against rascal", ratio("rate", "twolane", "rascal"), at_least=5),
             ],
         ),
+        Case("large", {name: drain(name, "large", 5_000) for name in ("twolane", "bare")}, twice_bare),
+        Case("send_async", {name: send(name, 5_000) for name in ("twolane", "bare")}, twice_bare),
         Case(
             "latency",
             {

@@ -42,7 +42,7 @@ Client::Client(std::string url) {
 
 void Client::check() const { expect_normal(amqp_get_rpc_reply(state())); }
 
-void Client::consume(const char* queue) {
+void Client::consume(const char* queue, int prefetch) {
   amqp_basic_qos(state(), channel, 0, prefetch, 0);
   check();
   amqp_basic_consume(state(), channel, bytes_of(queue), amqp_empty_bytes, 0, 0, 0, amqp_empty_table);

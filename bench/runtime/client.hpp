@@ -21,7 +21,7 @@ class Client {
   amqp_connection_state_t state() const { return state_.get(); }
   /// Throws if the latest request failed.
   void check() const;
-  void consume(const char* queue);
+  void consume(const char* queue, int prefetch = 256);
   /// Persistent JSON.
   void publish(std::string_view topic, std::string_view body, std::string_view correlation_id,
                std::string_view message_id = {});

@@ -1,6 +1,7 @@
 """Runs the cases' contenders in turn on a private broker, and prints medians and ratios. bench/run calls this."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from cases import Case, Medians, cases
 from rig import HERE, Figures, Rig
 
 BROKER = HERE.parent.parent / "scripts" / "broker"
+RABBITMQ4 = BROKER.with_name("install-rabbitmq4")
 
 
 def measure(case: Case, rounds: int, without: list[str]) -> dict[str, list[Figures]]:
@@ -46,21 +48,26 @@ def report(case: Case, runs: dict[str, list[Figures]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--rabbitmq", choices=["3.10", "4.2"], help="Debian's 3.10 (the default), or conda-forge's 4.2")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--scale", type=float, default=1, help="multiplies every case's number of messages")
+    parser.add_argument("--lines", type=int, default=Rig.lines, help="of the large message, about 75 bytes each")
+    parser.add_argument("--prefetch", type=int, default=Rig.prefetch, help="of the bare loop")
     parser.add_argument("--without", action="append", default=[], metavar="CONTENDER", help="such as rascal")
     parser.add_argument("names", nargs="*", metavar="CASE", help="the cases to run; all by default")
     arguments = parser.parse_args()
-    if arguments.rounds < 1 or arguments.scale <= 0:
-        parser.error("--rounds and --scale must be positive")
+    if min(arguments.rounds, arguments.scale, arguments.lines) <= 0 or not 4 <= arguments.prefetch <= 65535:
+        parser.error("--rounds, --scale and --lines must be positive, and --prefetch from 4 to 65535")
 
     with tempfile.TemporaryDirectory(prefix="twolane-bench-") as folder:
-        rig = Rig(arguments.build, Path(folder), url="")
+        rig = Rig(arguments.build, Path(folder), url="", prefetch=arguments.prefetch, lines=arguments.lines)
         known = {case.name: case for case in cases(rig, arguments.scale)}
         if unknown := [name for name in arguments.names if name not in known]:
             parser.error(f"no case {unknown[0]!r}; there are {', '.join(known)}")
+        prefix = subprocess.check_output([RABBITMQ4], text=True).strip() if arguments.rabbitmq == "4.2" else ""
+        environment = os.environ | {"TWOLANE_RABBITMQ_PREFIX": prefix}
         try:
-            rig.url = subprocess.check_output([BROKER, "start", rig.broker], text=True).strip()
+            rig.url = subprocess.check_output([BROKER, "start", rig.broker], text=True, env=environment).strip()
             print("rate: messages a second; cpu_us, broker_us: client's and broker's CPU for each", file=sys.stderr)
             for name in arguments.names or known:
                 report(known[name], measure(known[name], arguments.rounds, arguments.without))

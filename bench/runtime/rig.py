@@ -19,6 +19,10 @@ class Rig:
     build: Path
     scratch: Path
     url: str
+    # Of the baseline, whose prefetch is fixed.
+    prefetch: int = 256
+    # Of the large message.
+    lines: int = 335
 
     @property
     def broker(self) -> Path:
@@ -32,7 +36,7 @@ class Rig:
         if contender == "rascal":
             return ["node", str(self.build / "rascal" / "subscriber.js"), *arguments]
         if contender == "bare":
-            return [self.program("bare"), *arguments]
+            return [self.program("bare"), *arguments, str(self.prefetch)]
         return [self.program("subscriber"), *arguments, str(workers)]
 
     def figures_of(self, program: str, count: int) -> Figures:
@@ -65,16 +69,32 @@ class Rig:
         if process.returncode != 0:
             raise RuntimeError(f"{command[0]} failed: {log.read_text()[-2000:]}")
 
-    def drain(self, contender: str, mode: str, count: int, workers: int = 1) -> Figures:
-        """Fills the queue, and has the contender empty it."""
-        self.load(count)
+    def timed(self, contender: str, command: list[str], count: int) -> Figures:
         broker = int((self.broker / "beam.pid").read_text())
-        with self.running(self.command(contender, mode, count, workers)) as process:
+        with self.running(command) as process:
             before = cpu_seconds_of(broker)
             figures: Figures = json.loads(next_line(process))
             figures["broker_us"] = (cpu_seconds_of(broker) - before) * 1e6 / count
             if contender == "twolane":
                 figures["peak_mb"] = status_of(process.pid, "VmHWM") * 1024 / 1e6
+        return figures
+
+    def send(self, contender: str, count: int) -> Figures:
+        """Has the contender fill the queue with large messages."""
+        self.load(0)
+        command = [self.program("send_async"), self.url, contender, str(count), str(self.lines)]
+        figures = self.timed(contender, command, count)
+        if (found := self.figures_of("load", -1))["left"] != count:
+            raise RuntimeError(f"{contender} did not send {count} messages: {found}")
+        return figures
+
+    def drain(self, contender: str, mode: str, count: int, workers: int = 1) -> Figures:
+        """Fills the queue, and has the contender empty it."""
+        if mode == "large":
+            self.send("twolane", count)
+        else:
+            self.load(count)
+        figures = self.timed(contender, self.command(contender, mode, count, workers), count)
         # The broker counts a closed connection's deliveries as ready again only after a moment.
         time.sleep(0.2)
         found = self.figures_of("load", -1)

@@ -1,9 +1,8 @@
 // The contender: a twolane service on default settings, its log included.
 //
-// usage: bench_subscriber URL success|domain|failing|blocking|stuck|stuck_blocking|ordered_blocking|middleware COUNT
-// WORKERS
+// usage: bench_subscriber URL MODE COUNT WORKERS
 //        bench_subscriber URL idle SUBSCRIPTIONS 1
-// It ends when its standard input does, so that the driver can look at it in /proc.
+// MODE is success, domain, large, failing, blocking, stuck, stuck_blocking, ordered_blocking or middleware.
 
 #include <atomic>
 #include <deque>
@@ -12,7 +11,7 @@
 
 #include <twolane/twolane.hpp>
 
-#include "workload.hpp"
+#include "order.hpp"
 
 namespace {
 
@@ -26,8 +25,6 @@ TWOLANE_JSON(Idle)
 
 /// One of 1,000, scattered so that neighbours sometimes share one.
 std::uint64_t key_of(const Reserve& command) { return std::hash<std::string>()(command.order_id) % 1000; }
-
-void wait_for_the_driver() { std::cin.ignore(std::numeric_limits<std::streamsize>::max()); }
 
 void idle(const twolane::BusOptions& options, int subscriptions) {
   std::deque<std::string> topics;
@@ -69,7 +66,9 @@ void work(const twolane::BusOptions& options, std::string_view mode, int count) 
   const auto mapper = twolane::on_error([](const Reserve& command, const twolane::DomainError& error) {
     return Refused{command.order_id, error.code(), error.reason()};
   });
-  if (mode.starts_with("ordered")) {
+  if (mode == "large") {
+    bus.subscribe_command<Order>([&](const Order&) { handler({}); }, twolane::never_rejects);
+  } else if (mode.starts_with("ordered")) {
     bus.subscribe_command<Reserve>(handler, mapper, twolane::ordered_by(key_of));
   } else {
     bus.subscribe_command<Reserve>(handler, mapper);

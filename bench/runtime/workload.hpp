@@ -5,6 +5,7 @@
 #include <chrono>
 #include <ctime>
 #include <iostream>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,6 @@ namespace bench {
 inline constexpr const char* exchange = "bench";
 inline constexpr const char* work_queue = "bench/bench.reserve";
 inline constexpr const char* rejection_queue = "bench-rejections";
-inline constexpr int prefetch = 256;
 
 struct Reserve {
   static constexpr std::string_view topic = "bench.reserve";
@@ -42,6 +42,9 @@ inline std::string body_of(int number) {
   command.note.assign(250 - nlohmann::json(command).dump().size(), 'x');
   return nlohmann::json(command).dump();
 }
+
+/// A contender ends when its standard input does, so that the driver can look at it in /proc.
+inline void wait_for_the_driver() { std::cin.ignore(std::numeric_limits<std::streamsize>::max()); }
 
 /// Wall time and this process's CPU time, from the first message until the broker has seen the last ack.
 class Stopwatch {
