@@ -13,7 +13,7 @@ from urllib.parse import quote, urlencode
 
 from broker import Broker
 from certificates import issue
-from scene import MAX_BODY, Scene, ids_of, new_scope, numbered
+from scene import MAX_BODY, Scene, connect, ids_of, new_scope, numbered
 from service import Service
 from waiting import PATIENCE, until
 
@@ -315,6 +315,25 @@ class ToolUnderAnAlarm(OwnBroker):
         self.assertEqual(ids_of(self.drain(self.error_queue)), ["a", "c"])
 
 
+class Restart(OwnBroker):
+    def test_a_delayed_event_outlives_its_sender_and_a_restart_of_the_broker_and_is_not_early(self):
+        kept = f"{self.scope}-kept"
+        self.channel.queue_declare(kept, durable=True)
+        self.channel.queue_bind(kept, f"{self.scope}.out", "#")
+        service = self.start()
+        began = time.monotonic()
+        self.send("a", act="later", text="9000")
+        service.until(lambda: service.ids("end"), "the handler")
+        self.assert_nothing_left()
+        self.assertTrue(not self.status(kept).message_count or time.monotonic() - began >= 9, "it came early")
+        self.connection.close()
+
+        self.broker.run("restart")
+        self.channel = self.enterContext(connect(self.url)).channel()
+        self.assertEqual(set(ids_of(until(lambda: self.drain(kept), "the delayed event"))), {"a"})
+        self.assertGreaterEqual(time.monotonic() - began, 9)
+
+
 class ConsumerTimeout(OwnBroker):
     """The broker reads the timeout when a channel opens."""
 
@@ -351,4 +370,5 @@ class ConsumerTimeout(OwnBroker):
 
 def load_tests(loader, _tests, _pattern):
     # The last leaves the broker with a timeout that would fail the others.
-    return unittest.TestSuite(map(loader.loadTestsFromTestCase, (Logins, MemoryAlarm, ConsumerTimeout)))
+    classes = (Logins, MemoryAlarm, ToolUnderAnAlarm, Restart, ConsumerTimeout)
+    return unittest.TestSuite(map(loader.loadTestsFromTestCase, classes))

@@ -74,6 +74,8 @@ void act(const Job& job, twolane::Context& context) {
   if (job.act == "depend" && access(text.c_str(), F_OK) != 0) throw twolane::InfrastructureError("it is down");
   if (job.act == "audit") {
     context.publish(Audited{job.id});
+  } else if (job.act == "later") {
+    context.publish(Done{job.id, text}, {.delay = milliseconds(std::stoi(text))});
   } else {
     context.publish(Done{job.id, text});
   }
