@@ -4,6 +4,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
 
@@ -31,7 +32,11 @@ void expect_normal(const amqp_rpc_reply_t& reply) {
 Client::Client(std::string url) {
   amqp_connection_info parts{};
   expect_ok(amqp_parse_url(url.data(), &parts));
-  expect_ok(amqp_socket_open(amqp_tcp_socket_new(state()), parts.host, parts.port));
+  amqp_socket_t* socket = parts.ssl != 0 ? amqp_ssl_socket_new(state()) : amqp_tcp_socket_new(state());
+  if (const char* authority = std::getenv("SSL_CERT_FILE"); authority != nullptr && parts.ssl != 0) {
+    expect_ok(amqp_ssl_socket_set_cacert(socket, authority));
+  }
+  expect_ok(amqp_socket_open(socket, parts.host, parts.port));
   expect_normal(amqp_login(state(), parts.vhost, 0, AMQP_DEFAULT_FRAME_SIZE, 0, AMQP_SASL_METHOD_PLAIN, parts.user,
                            parts.password));
   amqp_channel_open(state(), channel);

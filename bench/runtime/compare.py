@@ -9,6 +9,8 @@ import tempfile
 from pathlib import Path
 
 from cases import Case, Medians, cases
+from interface_cases import interface_cases
+from interface_rig import listen_for_tls
 from rig import HERE, Figures, Rig
 
 BROKER = HERE.parent.parent / "scripts" / "broker"
@@ -61,11 +63,12 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(prefix="twolane-bench-") as folder:
         rig = Rig(arguments.build, Path(folder), url="", prefetch=arguments.prefetch, lines=arguments.lines)
-        known = {case.name: case for case in cases(rig, arguments.scale)}
+        known = {case.name: case for case in interface_cases(rig, arguments.scale) + cases(rig, arguments.scale)}
         if unknown := [name for name in arguments.names if name not in known]:
             parser.error(f"no case {unknown[0]!r}; there are {', '.join(known)}")
         prefix = subprocess.check_output([RABBITMQ4], text=True).strip() if arguments.rabbitmq == "4.2" else ""
         environment = os.environ | {"TWOLANE_RABBITMQ_PREFIX": prefix}
+        listen_for_tls(rig)
         try:
             rig.url = subprocess.check_output([BROKER, "start", rig.broker], text=True, env=environment).strip()
             print("rate: messages a second; cpu_us, broker_us: client's and broker's CPU for each", file=sys.stderr)
