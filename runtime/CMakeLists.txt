@@ -56,9 +56,12 @@ add_library(twolane_runtime STATIC
   src/transport/amqp/ack_window.cpp
   src/transport/amqp/amqp10.cpp
   src/transport/amqp/amqp_transport.cpp
+  src/transport/amqp/answer_bindings.cpp
+  src/transport/amqp/binding_refresh.cpp
   src/transport/amqp/confirm_tracker.cpp
   src/transport/amqp/connection.cpp
   src/transport/amqp/consumer.cpp
+  src/transport/amqp/delay_register.cpp
   src/transport/amqp/delay_topology.cpp
   src/transport/amqp/dial.cpp
   src/transport/amqp/fields.cpp

@@ -17,7 +17,7 @@ add_test(NAME behaviour.memory COMMAND ${CMAKE_COMMAND} -E env TWOLANE_TEST_TRAN
 set_tests_properties(behaviour.memory PROPERTIES LABELS sanitize TIMEOUT 600)
 twolane_add_broker_test(NAME behaviour.rabbitmq COMMAND behaviour_tests LABELS sanitize TIMEOUT 900)
 
-twolane_add_gtest(connecting_tests callbacks_test.cpp connecting_test.cpp prefetch_test.cpp)
+twolane_add_gtest(connecting_tests bindings_test.cpp callbacks_test.cpp connecting_test.cpp prefetch_test.cpp)
 twolane_add_broker_test(NAME connecting COMMAND connecting_tests LABELS sanitize TIMEOUT 300)
 
 foreach(folder IN ITEMS faults classifiers transactions tool otel prometheus)

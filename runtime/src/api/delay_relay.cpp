@@ -1,26 +1,12 @@
 #include "api/delay_relay.hpp"
 
-#include <set>
-
-#include "decide/plan.hpp"
 #include "wire/copies.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::detail {
 namespace {
 
-using std::chrono::milliseconds;
-
 constexpr int relay_prefetch = 64;
-
-void add_levels_of(const Retries& schedule, std::set<milliseconds>& levels) {
-  constexpr int most_steps = 64;
-  for (int step = 0; step < most_steps; ++step) {
-    const auto wait = wait_before(schedule, schedule.immediate + step);
-    if (!wait || wait->count() == 0) return;
-    std::ranges::copy(levels_for(*wait), std::inserter(levels, levels.end()));
-  }
-}
 
 }  // namespace
 
@@ -34,7 +20,7 @@ void DelayRelay::start() {
                                                      relay(std::move(delivery));
                                                    }
                                                  }});
-  keep_levels();
+  parts_.transport.keep_delay_queues();
   const std::lock_guard lock(mutex_);
   source_ = source;
   parts_.transport.set_flow(source, !stopped_);
@@ -44,28 +30,6 @@ void DelayRelay::stop() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;
   if (source_) parts_.transport.set_flow(*source_, false);
-}
-
-void DelayRelay::keep_levels() {
-  const DelayNames names(parts_.options.service);
-  // The broker logs an error for each queue that is asked for and missing, so all are tried only if any wait may occur.
-  const bool has_sent_later = parts_.transport.has_queue(names.unheard());
-  if (has_sent_later) parts_.transport.keep(names.unheard());
-  bool any_wait = has_sent_later;
-  std::set<milliseconds> scheduled;
-  for (const Subscriber& subscriber : parts_.subscriptions.subscribers()) {
-    const PolicySettings& policy = subscriber.policy.settings();
-    any_wait = any_wait || policy.decide;
-    add_levels_of(policy.transient, scheduled);
-    add_levels_of(policy.semi_transient, scheduled);
-  }
-  for (const milliseconds level : delay_levels()) {
-    if (scheduled.contains(level)) {
-      parts_.transport.keep(names.level(level));
-    } else if (any_wait) {
-      parts_.transport.keep_if_present(names.level(level));
-    }
-  }
 }
 
 void DelayRelay::relay(Delivery&& delivery) {

@@ -22,8 +22,6 @@ class DelayRelay {
   const InFlight& in_flight() const { return in_flight_; }
 
  private:
-  /// Keeps the levels in which an earlier process may have left messages from expiring.
-  void keep_levels();
   void relay(Delivery&& delivery);
   std::optional<Publication> onward(const Envelope& message) const;
   void park(const std::shared_ptr<Delivery>& delivery, const std::string& reason);

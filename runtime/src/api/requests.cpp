@@ -19,6 +19,9 @@ RequestFailed failure_from(const std::exception_ptr& error) { return {error, ins
 
 RequestFailed failure_in_flight() { return failure_from(std::current_exception()); }
 
+Requests::Requests(const BusParts& parts, Sender& sender, Drive drive)
+    : parts_(parts), sender_(sender), drive_(drive), queue_(answer_queue_name(parts.options.service, random_id())) {}
+
 std::string Requests::ask(Payload command, const RequestOptions& options, Awaited awaited) {
   if (!awaited.finish) throw ConfigurationError("a request's callback is empty");
   if (options.timeout.count() <= 0 || options.timeout > Retries::longest_wait) {
@@ -39,6 +42,7 @@ std::string Requests::ask(Payload command, const RequestOptions& options, Awaite
   const std::string id = random_id();
   std::string correlation_id = message.properties.correlation_id;
   message.headers[header::request_id] = id;
+  message.headers[header::answer_queue] = queue_;
   {
     const std::lock_guard lock(mutex_);
     if (closed_) throw ConnectionError("the bus has stopped");
@@ -92,7 +96,7 @@ void Requests::listen(const std::vector<std::string_view>& topics) {
   const std::lock_guard lock(listen_mutex_);
   if (!source_) {
     source_ = transport.open({
-        .queue = {.name = answer_queue_name(parts_.options.service, random_id()), .temporary = true},
+        .queue = {.name = queue_, .temporary = true, .answers_for = parts_.options.service},
         .prefetch = answer_prefetch,
         .on_deliveries = [this](std::vector<Delivery>& deliveries) { receive(deliveries); },
     });

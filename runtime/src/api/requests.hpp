@@ -16,10 +16,10 @@
 namespace twolane::detail {
 
 /// Sends commands and brings their answers home. This instance's own temporary queue is bound to every topic that one
-/// of its requests awaits, so each instance hears all answers and keeps those that it asked for.
+/// of its requests awaits. It may also get events that answer none of them.
 class Requests {
  public:
-  Requests(const BusParts& parts, Sender& sender, Drive drive) : parts_(parts), sender_(sender), drive_(drive) {}
+  Requests(const BusParts& parts, Sender& sender, Drive drive);
 
   /// Returns the correlation id. If it throws, `awaited` is not called.
   std::string ask(Payload command, const RequestOptions& options, Awaited awaited);
@@ -46,6 +46,7 @@ class Requests {
   const BusParts& parts_;
   Sender& sender_;
   const Drive drive_;
+  const std::string queue_;
 
   /// Held while talking to the broker, and taken before `mutex_`.
   std::mutex listen_mutex_;

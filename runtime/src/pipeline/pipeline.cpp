@@ -18,6 +18,11 @@ void Pipeline::start(Drive drive) {
   // Declared now, so that a missing permission shows at the start and not at the first failure.
   parts_.transport.open({.queue = {error_queue_name(parts_.options.service)}});
   worker_.open_suspect_queue();
+  std::vector<const QueueSpec*> queues;
+  for (const WorkQueue& queue : parts_.subscriptions.queues()) {
+    queues.push_back(queue.spec.get());
+  }
+  parts_.transport.prepare(queues);
   scheduler_.start();
 
   if (drive == Drive::by_hand) {

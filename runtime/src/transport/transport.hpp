@@ -36,6 +36,8 @@ struct QueueSpec {
   bool temporary = false;
   /// Only the oldest consumer gets deliveries.
   bool single_active_consumer = false;
+  /// For an answer queue, its service. It need not get the events that name another answer queue of that service.
+  std::string answers_for = {};
 };
 
 /// Where the service's delayed messages arrive when their time has come.
@@ -124,15 +126,13 @@ class Transport {
   virtual void connect(const std::function<bool()>& cancelled) = 0;
   /// Declares and binds the queue, and keeps it so. Nothing is pushed before `set_flow`. Throws `ConnectionError`.
   virtual SourceId open(Source source) = 0;
+  /// Says that these are about to be opened, so that they can be declared side by side. Throws `ConnectionError`.
+  virtual void prepare(const std::vector<const QueueSpec*>& /*queues*/) {}
   /// Adds a topic to an open queue. Throws `ConnectionError`.
   virtual void bind(SourceId source, const std::string& topic) = 0;
-  /// False also when the broker will not say.
-  virtual bool has_queue(const std::string& name) = 0;
-  /// Keeps an `expires` policy from deleting a queue that has no consumer, if it exists, until the transport closes.
-  /// That is done unasked for a source with no prefetch, and for a delay queue that a publication has declared.
-  virtual void keep(const std::string& /*queue*/) {}
-  /// The same, but a queue that is missing now is not asked for again.
-  virtual void keep_if_present(const std::string& /*queue*/) {}
+  /// Keeps an `expires` policy from deleting the service's delay queues, which have no consumer, until the transport
+  /// closes. That is done unasked for a source with no prefetch, and for a delay queue that a publication has declared.
+  virtual void keep_delay_queues() {}
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
   /// Changes `Source::prefetch`, to 1 or more, giving nothing back and keeping the order. It costs a few round trips.

@@ -50,6 +50,9 @@ struct DelayNames {
   std::string stray() const { return entry + "/stray"; }
   /// A queue that drops all it gets. Without it the broker would keep an event that has no subscriber for ever.
   std::string unheard() const { return entry + "/unheard"; }
+  /// Two exchanges, with a binding from the first to the second for each delay queue that has been declared.
+  std::string asking() const { return entry + "/asking"; }
+  std::string declared() const { return entry + "/declared"; }
 };
 
 /// How long a message stays in `due` for an instance to take it.

@@ -18,6 +18,8 @@ inline constexpr const char* causation_id = "twolane-causation-id";
 inline constexpr const char* request_id = "twolane-request-id";
 /// The request's id again, on events only, so that a listener can bind to them without being a taker of commands.
 inline constexpr const char* answers = "twolane-answers";
+/// The queue of the instance that made the request, so that the other instances need not read the answer.
+inline constexpr const char* answer_queue = "twolane-answer-queue";
 
 inline constexpr const char* queue = "twolane-queue";
 inline constexpr const char* exchange = "twolane-exchange";

@@ -51,8 +51,8 @@ Envelope follow_up_message(Payload payload, const SendOptions& options, const En
     properties.message_id = follow_up_id(input.properties.message_id, queue, message.routing_key, ordinal);
   }
   if (properties.correlation_id.empty()) properties.correlation_id = input.properties.correlation_id;
-  for (const char* name :
-       {header::message_context, header::traceparent, header::tracestate, header::baggage, header::request_id}) {
+  for (const char* name : {header::message_context, header::traceparent, header::tracestate, header::baggage,
+                           header::request_id, header::answer_queue}) {
     if (const auto inherited = input.headers.find(name); inherited != input.headers.end()) {
       message.headers.insert(*inherited);
     }

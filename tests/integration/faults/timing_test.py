@@ -1,7 +1,9 @@
 """Waits in the broker, and the order of one key's messages when its process dies."""
 
 import json
+import os
 import signal
+from pathlib import Path
 
 from scene import Scene, ids_of, numbered
 from waiting import until
@@ -19,6 +21,22 @@ class Waits(Scene):
         self.assertGreater(len(waits), 100)
         declared = [level for level in LEVELS if self.status(f"{self.scope}/delay/{level}ms")]
         self.assertEqual(declared, LEVELS[:9])
+
+    def test_a_start_finds_the_delay_queues_that_exist_and_makes_the_broker_log_no_error_for_the_others(self):
+        service = self.start(retry_wait=3_600_000)
+        self.send("waiting", act="fail")
+        service.await_log("outcome=retried")
+        service.stop()
+        levels = [f"{self.scope}/delay/{level}ms" for level in (3_000_000, 600_000)]
+        until(lambda: not any(self.status(level).consumer_count for level in levels), "the keeper to go")
+        # Another policy, under which any wait may occur.
+        self.start(jitter=True)
+        until(lambda: all(self.status(level).consumer_count for level in levels), "the keeper")
+        log, marker = Path(os.environ["TWOLANE_TEST_BROKER"], "server.log"), f"{self.scope}-missing"
+        self.status(marker)
+        until(lambda: marker in log.read_text(errors="replace"), "the broker's log")
+        lines = log.read_text(errors="replace").splitlines()
+        self.assertEqual([line for line in lines if f"no queue '{self.scope}/delay" in line], [])
 
     def test_a_retry_that_release_0_1_left_waiting_arrives_with_its_count(self):
         service = self.start()

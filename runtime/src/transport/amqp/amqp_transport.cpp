@@ -25,14 +25,13 @@ class AmqpTransport final : public Transport {
     const QueueSpec queue = source.queue;
     const bool has_no_consumer = source.prefetch == 0;
     const SourceId id = consumer_.open(std::move(source));
-    if (has_no_consumer && queue.declare && !queue.temporary) keep(queue.name);
+    if (has_no_consumer && queue.declare && !queue.temporary) keeper_.keep(queue.name);
     return id;
   }
 
+  void prepare(const std::vector<const QueueSpec*>& queues) override { consumer_.prepare(queues); }
   void bind(SourceId source, const std::string& topic) override { consumer_.bind(source, topic); }
-  bool has_queue(const std::string& name) override { return consumer_.has_queue(name); }
-  void keep(const std::string& queue) override { keeper_.keep(queue); }
-  void keep_if_present(const std::string& queue) override { keeper_.keep(queue, false); }
+  void keep_delay_queues() override { keeper_.keep_delay_queues(); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
   void return_all(SourceId source) override { consumer_.return_all(source); }

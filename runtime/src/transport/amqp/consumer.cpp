@@ -61,18 +61,13 @@ SourceId Consumer::open(Source source) {
   return id;
 }
 
-void Consumer::bind(SourceId source, const std::string& topic) {
-  execute(settings_.connect_timeout, [&](Session& session) { readers_[source].add_topic(session.topology, topic); });
+void Consumer::prepare(const std::vector<const QueueSpec*>& queues) {
+  link_.connect({});
+  execute(settings_.connect_timeout, [&](Session& session) { session.topology.declare_together(queues); });
 }
 
-bool Consumer::has_queue(const std::string& name) {
-  bool exists = false;
-  try {
-    execute(settings_.connect_timeout, [&](Session& session) { exists = session.topology.queue_exists(name); });
-  } catch (const ConnectionError&) {
-    return false;
-  }
-  return exists;
+void Consumer::bind(SourceId source, const std::string& topic) {
+  execute(settings_.connect_timeout, [&](Session& session) { readers_[source].add_topic(session.topology, topic); });
 }
 
 void Consumer::set_flow(SourceId source, bool push) {
@@ -194,7 +189,11 @@ void Consumer::execute(Clock::duration patience, std::function<void(Session&)> r
 }
 
 void Consumer::serve(Connection& connection) {
-  Session session{.connection = connection, .refresh_at = Clock::now() + settings_.topology_refresh};
+  Session session{
+      .connection = connection, .service = settings_.service, .refresh_at = Clock::now() + settings_.topology_refresh};
+  std::vector<const QueueSpec*> lost(readers_.size());
+  std::ranges::transform(readers_, lost.begin(), [](const Reader& reader) { return &reader.queue(); });
+  session.topology.declare_together(std::move(lost));
   reconcile_at_ = {};
   while (!link_.closing()) {
     work_through_inbox(session);
@@ -342,13 +341,17 @@ Clock::time_point Consumer::steer(Session& session) {
 void Consumer::refresh(Session& session) {
   session.refresh_at = Clock::now() + settings_.topology_refresh;
   if (!session.connection.is_open(session.refresh_channel)) session.refresh_channel = session.connection.open_channel();
+  std::vector<const QueueSpec*> bound;
   for (Reader& reader : readers_) {
+    if (!reader.is_open()) continue;
     try {
-      if (reader.is_open()) reader.refresh(session.connection, session.topology, session.refresh_channel);
+      reader.refresh(session.topology);
+      if (reader.may_bind()) bound.push_back(&reader.queue());
     } catch (const ChannelError& error) {
       reopen_later(session, reader, error.what());
     }
   }
+  session.bindings.run(session.refresh_channel, bound, queues_open_);
 }
 
 bool Consumer::read_events(Session& session) {

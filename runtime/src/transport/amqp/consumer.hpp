@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "transport/amqp/binding_refresh.hpp"
 #include "transport/amqp/link.hpp"
 #include "transport/amqp/reader.hpp"
 
@@ -20,8 +21,8 @@ class Consumer final : private Link::Client {
   Consumer(const Settings& settings, Notify notify);
 
   SourceId open(Source source);
+  void prepare(const std::vector<const QueueSpec*>& queues);
   void bind(SourceId source, const std::string& topic);
-  bool has_queue(const std::string& name);
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
   void return_all(SourceId source);
@@ -40,7 +41,9 @@ class Consumer final : private Link::Client {
  private:
   struct Session {
     Connection& connection;
+    const std::string& service;
     Topology topology{connection};
+    BindingRefresh bindings{connection, topology, service};
     Channel refresh_channel = 0;
     Clock::time_point refresh_at;
   };

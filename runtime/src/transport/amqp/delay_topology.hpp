@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "transport/amqp/topology.hpp"
 
@@ -21,18 +23,22 @@ class DelayTopology {
   void forget() { declared_.clear(); }
 
  private:
-  /// One declaration with what it needs, under a name by which it is remembered.
-  struct Part {
-    std::string name;
-    std::function<void(Topology&)> declare;
+  using Level = std::optional<std::chrono::milliseconds>;
+
+  /// What is declared of one service's delay queues, once their entry is.
+  struct Declared {
+    std::map<DelayRoute::Kind, std::set<std::string>> targets;
+    /// From a level or the entry, to a level or the end.
+    std::set<std::pair<Level, Level>> steps;
   };
 
-  std::vector<Part> parts_of(const DelayRoute& route) const;
+  void declare_entry(Topology& topology, const std::string& service) const;
   void declare_target(Topology& topology, const DelayRoute& route) const;
+  void declare_step(Topology& topology, const std::string& service, Level from, Level to) const;
   void declare_queue(Topology& topology, const QueueSpec& queue) const;
 
   const std::function<void(const QueueSpec&)> on_declared_;
-  std::set<std::string> declared_;
+  std::map<std::string, Declared> declared_;
 };
 
 }  // namespace twolane::detail::amqp

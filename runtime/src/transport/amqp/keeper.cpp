@@ -6,7 +6,7 @@
 #include <charconv>
 #include <span>
 
-#include "transport/amqp/connection.hpp"
+#include "transport/amqp/delay_register.hpp"
 
 namespace twolane::detail::amqp {
 namespace {
@@ -30,6 +30,16 @@ void Keeper::keep(const std::string& queue, bool ask_again) {
   kept.pause = {};
   kept.ask_again = kept.ask_again || ask_again;
   if (!kept.attached) kept.at = {};
+  wake();
+}
+
+void Keeper::keep_delay_queues() {
+  const std::lock_guard lock(mutex_);
+  look_at_ = Clock::time_point();
+  if (!closing_) wake();
+}
+
+void Keeper::wake() {
   if (!thread_.valid()) thread_ = std::async(std::launch::async, [this] { run(); });
   bell_.ring();
 }
@@ -51,6 +61,7 @@ void Keeper::close() {
   // Time to say goodbye, without which the broker logs a warning.
   if (connected_) thread.wait_for(500ms);
   interrupter_.interrupt();
+  finder_interrupter_.interrupt();
   thread.wait();
 }
 
@@ -64,7 +75,7 @@ void Keeper::run() {
       const std::unique_ptr<IdleConsumers> consumers = connect(settings_.endpoints[endpoint]);
       connected_ = true;
       failures = 0;
-      serve(*consumers);
+      serve(*consumers, settings_.endpoints[endpoint]);
       consumers->close();
     } catch (const UnsupportedError& error) {
       notify_(Level::warning, warning + "the broker cannot be asked to keep them, since " + error.what());
@@ -99,15 +110,36 @@ std::unique_ptr<IdleConsumers> Keeper::connect(const Endpoint& endpoint) {
                                   interrupter_);
 }
 
-void Keeper::serve(IdleConsumers& consumers) {
+void Keeper::serve(IdleConsumers& consumers, const Endpoint& endpoint) {
   while (!closing_) {
     if (const std::optional<std::string> queue = take_due()) {
       if (!consumers.attach(*queue)) on_ended(*queue);
       continue;
     }
+    if (Clock::now() >= look_at_.load()) {
+      find_delay_queues(endpoint);
+      continue;
+    }
     for (const std::string& queue : consumers.serve(bell_)) {
       on_ended(queue);
     }
+  }
+}
+
+void Keeper::find_delay_queues(const Endpoint& endpoint) {
+  const DelayNames names(settings_.service);
+  std::vector<std::string> queues;
+  try {
+    queues = registered_delay_queues(dial(endpoint, settings_, "finder", finder_interrupter_), names);
+  } catch (const std::exception&) {
+    // Asking for each one logs errors in the broker, but leaves none to expire.
+    if (!has_looked_) queues = delay_queues(names);
+  }
+  finder_interrupter_.forget();
+  has_looked_ = true;
+  look_at_ = Clock::now() + 5min;
+  for (const std::string& queue : queues) {
+    keep(queue, false);
   }
 }
 

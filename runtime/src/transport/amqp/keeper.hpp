@@ -24,6 +24,9 @@ class Keeper {
 
   /// With `ask_again`, a queue that is missing is asked for from time to time.
   void keep(const std::string& queue, bool ask_again = true);
+  /// Keeps those of the service's delay queues that exist, and looks now and then for more: another instance may
+  /// declare one, and stop.
+  void keep_delay_queues();
   /// The queue has just been declared, so it may be new, and have no consumer.
   void on_declared(const QueueSpec& queue);
   void close();
@@ -37,9 +40,12 @@ class Keeper {
     bool ask_again = false;
   };
 
+  /// With the lock held.
+  void wake();
   void run();
   std::unique_ptr<IdleConsumers> connect(const Endpoint& endpoint);
-  void serve(IdleConsumers& consumers);
+  void serve(IdleConsumers& consumers, const Endpoint& endpoint);
+  void find_delay_queues(const Endpoint& endpoint);
   /// The next queue to attach, which counts as attached from now on.
   std::optional<std::string> take_due();
   void on_ended(const std::string& queue);
@@ -48,6 +54,10 @@ class Keeper {
   const Notify notify_;
   Bell bell_;
   Interrupter interrupter_;
+  Interrupter finder_interrupter_;
+  /// The thread's own.
+  bool has_looked_ = false;
+  std::atomic<Clock::time_point> look_at_ = Clock::time_point::max();
   std::atomic<bool> connected_ = false;
   std::atomic<bool> closing_ = false;
 

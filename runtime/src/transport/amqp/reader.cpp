@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "transport/amqp/answer_bindings.hpp"
 #include "transport/amqp/fields.hpp"
 #include "transport/redelivery.hpp"
 #include "wire/names.hpp"
@@ -31,9 +32,11 @@ Reader::Reader(SourceId id, Source source, const std::string& service)
 bool Reader::owns(Channel channel) const { return std::ranges::find(lines_, channel, &Line::channel) != lines_.end(); }
 
 void Reader::open(Connection& connection, Topology& topology) {
-  declare(topology);
-  for (const std::string& topic : queue().topics) {
-    bind(topology, topic);
+  if (!topology.take_declared(queue().name)) {
+    declare(topology);
+    for (const std::string& topic : queue().topics) {
+      bind(topology, topic);
+    }
   }
   if (!is_open()) lines_.push_back({connection.open_channel()});
 }
@@ -74,14 +77,8 @@ std::optional<Delivery> Reader::fetch(Connection& connection) {
   return accept(std::move(*delivered), Clock::now());
 }
 
-void Reader::refresh(Connection& connection, Topology& topology, Channel channel) const {
+void Reader::refresh(Topology& topology) const {
   if (source_.on_backlog) declare(topology);
-  if (!may_bind_) return;
-  for (const std::string& topic : queue().topics) {
-    const std::string exchange = exchange_of(topic);
-    connection.send(channel, AMQP_QUEUE_BIND_METHOD,
-                    amqp_queue_bind_t{0, bytes_of(queue().name), bytes_of(exchange), bytes_of(topic), 1, {}});
-  }
 }
 
 void Reader::want(bool push, bool paused, int prefetch) {
@@ -261,6 +258,8 @@ void Reader::declare(Topology& topology) const {
 }
 
 void Reader::bind(Topology& topology, const std::string& topic) {
+  if (!queue().answers_for.empty() && bind_answers(topology, queue(), topic)) return;
+  source_.queue.answers_for.clear();
   try {
     topology.bind(queue().name, topic);
   } catch (const ChannelError& error) {

@@ -23,6 +23,8 @@ class Reader {
   SourceId id() const { return id_; }
   const QueueSpec& queue() const { return source_.queue; }
   bool is_open() const { return !lines_.empty(); }
+  /// False when the bindings are left to whoever declared the queue.
+  bool may_bind() const { return may_bind_; }
   bool owns(Channel channel) const;
   /// Changes whenever the receipts given so far go stale.
   std::uint64_t generation() const { return generation_; }
@@ -34,8 +36,8 @@ class Reader {
   /// that it returns.
   Clock::time_point steer(Connection& connection);
   std::optional<Delivery> fetch(Connection& connection);
-  /// Binds again with no reply awaited. If something is gone, the broker closes `channel`.
-  void refresh(Connection& connection, Topology& topology, Channel channel) const;
+  /// Looks for a backlog, if the source wants to know of one.
+  void refresh(Topology& topology) const;
 
   /// `paused` is as in `Transport::pause`.
   void want(bool push, bool paused, int prefetch);

@@ -1,11 +1,17 @@
 #include "transport/amqp/topology.hpp"
 
+#include <algorithm>
+
 #include "codec/text.hpp"
 #include "transport/amqp/fields.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::detail::amqp {
 namespace {
+
+constexpr std::size_t channels_at_once = 16;
+/// A batch must end well within the time that a reply may take.
+constexpr std::size_t queues_per_batch = 8 * channels_at_once;
 
 amqp_exchange_declare_t topic_exchange(const std::string& name, bool passive) {
   return {0, bytes_of(name), bytes_of("topic"), passive ? 1 : 0, 1, 0, 0, 0, amqp_empty_table};
@@ -29,6 +35,12 @@ Headers queue_arguments(const QueueSpec& queue) {
   }
   if (queue.temporary) arguments["x-expires"] = std::chrono::milliseconds(std::chrono::minutes(10)).count();
   return arguments;
+}
+
+void bind_without_reply(Connection& connection, Channel channel, const std::string& exchange, const std::string& queue,
+                        const std::string& key) {
+  connection.send(channel, AMQP_QUEUE_BIND_METHOD,
+                  amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), 1, amqp_empty_table});
 }
 
 template <class Request>
@@ -100,8 +112,56 @@ std::uint32_t Topology::declare_queue(const QueueSpec& queue, const Headers& arg
 void Topology::bind(const std::string& queue, const std::string& topic) {
   const std::string exchange = exchange_of(topic);
   declare_exchange(exchange);
-  request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
-          amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(topic), 0, amqp_empty_table});
+  bind_queue(exchange, queue, topic);
+}
+
+void Topology::declare_together(std::vector<const QueueSpec*> queues) {
+  std::erase_if(queues, [](const QueueSpec* queue) {
+    return queue->type != QueueType::quorum || !queue->declare || queue->temporary || queue->topics.empty();
+  });
+  if (queues.size() < 2) return;
+  std::set<std::string> exchanges;
+  try {
+    for (const QueueSpec* queue : queues) {
+      for (const std::string& topic : queue->topics) {
+        if (exchanges.insert(exchange_of(topic)).second) declare_exchange(exchange_of(topic));
+      }
+    }
+  } catch (const ChannelError&) {
+    return;
+  }
+  for (std::size_t first = 0; first < queues.size(); first += queues_per_batch) {
+    declare_batch(std::span(queues).subspan(first, std::min(queues_per_batch, queues.size() - first)));
+  }
+}
+
+void Topology::declare_batch(std::span<const QueueSpec* const> queues) {
+  // No more than the queues will need for themselves, so that a low channel_max is enough.
+  std::vector<Channel> channels(std::min(channels_at_once, queues.size()));
+  std::ranges::generate(channels, [this] { return connection_.open_channel(); });
+  for (std::size_t index = 0; index < queues.size(); ++index) {
+    const Channel channel = channels[index % channels.size()];
+    const QueueSpec& queue = *queues[index];
+    const Headers arguments = queue_arguments(queue);
+    FieldWriter writer;
+    connection_.send(channel, AMQP_QUEUE_DECLARE_METHOD,
+                     amqp_queue_declare_t{0, bytes_of(queue.name), 0, 1, 0, 0, 1, writer.table(arguments)});
+    for (const std::string& topic : queue.topics) {
+      bind_without_reply(connection_, channel, exchange_of(topic), queue.name, topic);
+    }
+  }
+  for (std::size_t first = 0; first < channels.size(); ++first) {
+    try {
+      // A channel answers in order, so any reply shows that it has done all that came before.
+      connection_.call(channels[first], AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{0, 1, 0});
+      connection_.close_channel(channels[first]);
+    } catch (const ChannelError&) {
+      continue;
+    }
+    for (std::size_t index = first; index < queues.size(); index += channels.size()) {
+      declared_.insert(queues[index]->name);
+    }
+  }
 }
 
 void Topology::declare_own_exchange(const std::string& name, const char* type, const Headers& arguments) {
@@ -110,20 +170,36 @@ void Topology::declare_own_exchange(const std::string& name, const char* type, c
           amqp_exchange_declare_t{0, bytes_of(name), bytes_of(type), 0, 1, 0, 0, 0, writer.table(arguments)});
 }
 
+void Topology::declare_auto_deleted_exchange(const std::string& name, const char* type, const Headers& arguments) {
+  FieldWriter writer;
+  request("declare exchange", name, AMQP_EXCHANGE_DECLARE_METHOD,
+          amqp_exchange_declare_t{0, bytes_of(name), bytes_of(type), 0, 1, 1, 1, 0, writer.table(arguments)});
+}
+
+void Topology::bind_queue(const std::string& exchange, const std::string& queue, const std::string& key) {
+  request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
+          amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), 0, amqp_empty_table});
+}
+
 void Topology::bind_by_headers(const std::string& exchange, const std::string& queue, const Headers& arguments) {
   FieldWriter writer;
   request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
           amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(""), 0, writer.table(arguments)});
 }
 
-void Topology::bind_exchange(const std::string& from, const std::string& to, const Headers& arguments) {
+void Topology::bind_exchange(const std::string& from, const std::string& to, const Headers& arguments,
+                             const std::string& key) {
   FieldWriter writer;
   request("bind exchange", to, AMQP_EXCHANGE_BIND_METHOD,
-          amqp_exchange_bind_t{0, bytes_of(to), bytes_of(from), bytes_of(""), 0, writer.table(arguments)});
+          amqp_exchange_bind_t{0, bytes_of(to), bytes_of(from), bytes_of(key), 0, writer.table(arguments)});
 }
 
 void Topology::delete_queue(const std::string& name) {
   request("delete queue", name, AMQP_QUEUE_DELETE_METHOD, amqp_queue_delete_t{0, bytes_of(name), 0, 0, 0});
+}
+
+void Topology::delete_exchange(const std::string& name) {
+  request("delete exchange", name, AMQP_EXCHANGE_DELETE_METHOD, amqp_exchange_delete_t{0, bytes_of(name), 0, 0});
 }
 
 }  // namespace twolane::detail::amqp

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "transport/amqp/connection.hpp"
 #include "transport/transport.hpp"
@@ -21,20 +24,37 @@ class Topology {
   /// Returns how many messages are ready in it.
   std::uint32_t declare_queue(const QueueSpec& queue);
   void bind(const std::string& queue, const std::string& topic);
+  /// Declares and binds quorum queues on several channels at once, since each takes the broker several writes to disk.
+  /// It throws no refusal: that comes again when the queue is declared on its own.
+  void declare_together(std::vector<const QueueSpec*> queues);
+  /// True, once, for a queue that `declare_together` has declared and bound.
+  bool take_declared(const std::string& queue) { return declared_.erase(queue) > 0; }
+
   /// For the delay queues, whose exchanges route by headers.
   void declare_own_exchange(const std::string& name, const char* type, const Headers& arguments = {});
+  /// Nobody can publish to it, and the broker deletes it with the last binding from it.
+  void declare_auto_deleted_exchange(const std::string& name, const char* type, const Headers& arguments = {});
+  void bind_queue(const std::string& exchange, const std::string& queue, const std::string& key);
   void bind_by_headers(const std::string& exchange, const std::string& queue, const Headers& arguments);
-  void bind_exchange(const std::string& from, const std::string& to, const Headers& arguments);
+  void bind_exchange(const std::string& from, const std::string& to, const Headers& arguments,
+                     const std::string& key = {});
   void delete_queue(const std::string& name);
+  void delete_exchange(const std::string& name);
 
  private:
+  void declare_batch(std::span<const QueueSpec* const> queues);
   std::uint32_t declare_queue(const QueueSpec& queue, const Headers& arguments);
   template <class Request>
   void request(const char* action, const std::string& name, amqp_method_number_t method, Request fields);
 
   Connection& connection_;
   Channel channel_ = 0;
+  std::set<std::string> declared_;
 };
+
+/// If something is missing, the broker closes `channel`.
+void bind_without_reply(Connection& connection, Channel channel, const std::string& exchange, const std::string& queue,
+                        const std::string& key);
 
 /// The arguments that a queue is declared with. Brokers store them and refuse others, so they can never change.
 Headers queue_arguments(const QueueSpec& queue);

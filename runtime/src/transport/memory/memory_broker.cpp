@@ -53,11 +53,6 @@ void MemoryBroker::bind(SourceId source, const std::string& topic) {
   if (readers_.contains(source)) bindings_[topic].insert(readers_.at(source).source.queue.name);
 }
 
-bool MemoryBroker::has_queue(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
-  return queues_.contains(name);
-}
-
 void MemoryBroker::set_flow(SourceId source, bool push) {
   const std::lock_guard lock(mutex_);
   if (readers_.contains(source)) readers_.at(source).push = push;

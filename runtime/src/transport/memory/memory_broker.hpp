@@ -30,7 +30,6 @@ class MemoryBroker {
 
   SourceId open(Source source);
   void bind(SourceId source, const std::string& topic);
-  bool has_queue(const std::string& name) const;
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
   void return_all(SourceId source);

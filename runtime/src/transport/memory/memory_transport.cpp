@@ -23,7 +23,6 @@ class MemoryTransport final : public Transport {
   }
 
   void bind(SourceId source, const std::string& topic) override { broker_->bind(source, topic); }
-  bool has_queue(const std::string& name) override { return broker_->has_queue(name); }
   void set_flow(SourceId source, bool push) override { broker_->set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { broker_->set_prefetch(source, prefetch); }
   void return_all(SourceId source) override { broker_->return_all(source); }
