@@ -12,6 +12,8 @@ namespace twolane::detail {
 namespace {
 
 constexpr int answer_prefetch = 1024;
+/// An ack costs the broker a write to disk, which would compete with the next request's.
+constexpr std::chrono::milliseconds answer_ack_delay{100};
 
 RequestFailed failure_from(const std::exception_ptr& error) { return {error, inspect(error).what()}; }
 
@@ -63,6 +65,7 @@ bool Requests::step() {
   for (auto& request : pending_.take_due(closed_ ? Clock::time_point::max() : parts_.transport.now())) {
     ended.push_back({std::move(request.awaited)});
   }
+  if (parts_.transport.now() >= acks_due_) acknowledge();
   lock.unlock();
 
   for (Ended& each : ended) {
@@ -112,14 +115,24 @@ void Requests::listen(const std::vector<std::string_view>& topics) {
 
 void Requests::receive(std::vector<Delivery>& deliveries) {
   const std::lock_guard lock(mutex_);
+  const bool first_to_wait = unacknowledged_.empty();
+  if (first_to_wait) acks_due_ = parts_.transport.now() + answer_ack_delay;
   for (Delivery& delivery : deliveries) {
-    // Nobody else awaits what is in this queue, so there is nothing to lose by acknowledging at once.
-    parts_.transport.settle(delivery.receipt, Disposition::ack);
+    unacknowledged_.push_back(delivery.receipt);
     if (auto match = pending_.take_answered_by(*delivery.message)) {
       ended_.push_back({std::move(match->request.awaited), match->topic, std::move(*delivery.message)});
     }
   }
-  if (!ended_.empty()) changed_.notify_one();
+  if (unacknowledged_.size() >= answer_prefetch / 4 || !thread_.joinable()) acknowledge();
+  if (!ended_.empty() || first_to_wait) changed_.notify_one();
+}
+
+void Requests::acknowledge() {
+  // Nobody else awaits what is in this queue, so there is nothing to lose by acknowledging before the callback.
+  for (const Receipt& receipt : std::exchange(unacknowledged_, {})) {
+    parts_.transport.settle(receipt, Disposition::ack);
+  }
+  acks_due_ = Clock::time_point::max();
 }
 
 void Requests::on_sent(const std::string& id, const std::exception_ptr& error) {
@@ -157,7 +170,8 @@ void Requests::serve() {
   std::unique_lock lock(mutex_);
   while (!closed_) {
     if (ended_.empty()) {
-      changed_.wait_until(lock, pending_.next_deadline().value_or(Clock::now() + std::chrono::hours(1)));
+      changed_.wait_until(lock,
+                          std::min(acks_due_, pending_.next_deadline().value_or(Clock::now() + std::chrono::hours(1))));
     }
     lock.unlock();
     step();

@@ -39,6 +39,8 @@ class Requests {
 
   void listen(const std::vector<std::string_view>& topics);
   void receive(std::vector<Delivery>& deliveries);
+  /// With `mutex_` held.
+  void acknowledge();
   void on_sent(const std::string& id, const std::exception_ptr& error);
   void finish(Ended& ended);
   void serve();
@@ -57,6 +59,8 @@ class Requests {
   std::condition_variable changed_;
   PendingRequests pending_;
   std::vector<Ended> ended_;
+  std::vector<Receipt> unacknowledged_;
+  Clock::time_point acks_due_ = Clock::time_point::max();
   bool closed_ = false;
   std::thread thread_;
   /// Apart from `thread_`, so that a slow callback delays no future, and may wait for one.

@@ -32,6 +32,8 @@ std::size_t control_length(std::string_view text) {
 }  // namespace
 
 std::string clipped(std::string_view text, std::size_t limit) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  if (text.size() <= limit && std::ranges::all_of(text, is_ascii)) return std::string(text);
   return Json::parse(literal(text, limit)).get<std::string>();
 }
 
