@@ -84,7 +84,7 @@ class InterfaceRig:
         broker = int((self.rig.broker / "beam.pid").read_text())
         figures: Figures = {}
         with self.own_vhost() as own:
-            command = (own if contender == "bare" else own.rig).command(contender, "idle", count)
+            command = (own.command if contender == "bare" else own.rig.command)(contender, "idle", count)
             for start in ("first_start_s", "next_start_s"):
                 began = time.monotonic()
                 with self.rig.running(command) as process:
@@ -100,8 +100,8 @@ class InterfaceRig:
             pass
         figures: Figures = {}
         for action, total in (("list", "total"), ("replay", "replayed")):
-            tool = [str(self.rig.build / "bin" / "twolane"), "--url", self.rig.url, "--service", "bench", "errors", action]
-            tool += ["--json", "--all"] if action == "replay" else ["--json"]
+            tool = [str(self.rig.build / "bin/twolane"), "--url", self.rig.url, "--service", "bench"]
+            tool += ["errors", action, "--json", *(["--all"] if action == "replay" else [])]
             command = self.command("bare", action, count) if contender == "bare" else tool
             began = time.monotonic()
             output = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout

@@ -29,8 +29,9 @@ class Links(Scene):
         proxy.accepting = False
         began = time.monotonic()
         proxy.cut()
-        # One of the two links has then waited five times: for 50, 100, 200, 400 and 800 ms at least.
-        service.until(lambda: proxy.turned_away >= 10, "ten attempts")
+        # The keeper makes five at most in that time. So one of the two links has waited five times: for 50, 100, 200,
+        # 400 and 800 ms at least.
+        service.until(lambda: proxy.turned_away >= 14, "fourteen attempts")
         self.assertGreater(time.monotonic() - began, 1.5)
         proxy.accepting = True
         service.await_health(ready=True)

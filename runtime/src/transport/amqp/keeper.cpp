@@ -129,15 +129,15 @@ void Keeper::serve(IdleConsumers& consumers, const Endpoint& endpoint) {
 void Keeper::find_delay_queues(const Endpoint& endpoint) {
   const DelayNames names(settings_.service);
   std::vector<std::string> queues;
+  look_at_ = Clock::now() + 5min;
   try {
     queues = registered_delay_queues(dial(endpoint, settings_, "finder", finder_interrupter_), names);
   } catch (const std::exception&) {
+    if (++failed_looks_ == 1) look_at_ = Clock::now() + 2s;
     // Asking for each one logs errors in the broker, but leaves none to expire.
-    if (!has_looked_) queues = delay_queues(names);
+    if (failed_looks_ == 2) queues = delay_queues(names);
   }
   finder_interrupter_.forget();
-  has_looked_ = true;
-  look_at_ = Clock::now() + 5min;
   for (const std::string& queue : queues) {
     keep(queue, false);
   }

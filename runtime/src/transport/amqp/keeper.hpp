@@ -56,7 +56,7 @@ class Keeper {
   Interrupter interrupter_;
   Interrupter finder_interrupter_;
   /// The thread's own.
-  bool has_looked_ = false;
+  int failed_looks_ = 0;
   std::atomic<Clock::time_point> look_at_ = Clock::time_point::max();
   std::atomic<bool> connected_ = false;
   std::atomic<bool> closing_ = false;
