@@ -148,11 +148,12 @@ void request(const Task& task) {
 /// One delay queue, from which the broker moves each message back at least once.
 void retry(const Task& task) {
   const std::chrono::milliseconds wait(task["wait"]);
+  const std::string waiting = "waiting-" + std::to_string(wait.count());
   Loop loop(task.url);
   twolane::Headers arguments =
-      queue_arguments({.name = "waiting", .time_to_live = wait, .dead_letter_exchange = exchange});
+      queue_arguments({.name = waiting, .time_to_live = wait, .dead_letter_exchange = exchange});
   arguments["x-dead-letter-routing-key"] = Reserve::topic;
-  declare(loop.client, "waiting", arguments);
+  declare(loop.client, waiting, arguments);
   loop.client.consume(work_queue);
   say_ready();
   Lateness lateness(task.count);
@@ -162,7 +163,7 @@ void retry(const Task& task) {
       lateness.arrived(number);
     } else {
       lateness.expect(number, wait);
-      loop.publish("", "waiting", properties, body);
+      loop.publish("", waiting, properties, body);
     }
   });
   loop.client.close();
@@ -191,8 +192,13 @@ void idle(const Task& task) {
 void list(const Task& task) {
   constexpr int prefetch = 50'000;
   Client client(task.url);
+  amqp_basic_qos(client.state(), Client::channel, 0, prefetch, 0);
+  client.check();
   for (int covered = 0; covered < task.count; covered += prefetch) {
-    client.consume(error_queue, prefetch);
+    // rabbitmq-c would queue the deliveries while it awaited a reply, and then search that queue at each read.
+    const std::string tag = std::to_string(covered);
+    amqp_basic_consume_t consume{0, bytes_of(error_queue), bytes_of(tag), 0, 0, 0, /*nowait=*/1, amqp_empty_table};
+    amqp_send_method(client.state(), Client::channel, AMQP_BASIC_CONSUME_METHOD, &consume);
   }
   for (int seen = 0; seen < task.count;) {
     if (client.read().frame_type == AMQP_FRAME_BODY) ++seen;

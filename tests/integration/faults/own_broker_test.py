@@ -59,8 +59,10 @@ auth_mechanisms.2 = EXTERNAL
 ssl_cert_login_from = common_name
 """)
     (folder / "enabled_plugins").write_text("[rabbitmq_auth_mechanism_ssl].")
-    # How often a channel looks for overdue deliveries.
-    (folder / "advanced.config").write_text("[{rabbit, [{channel_tick_interval, 250}]}].")
+    # How often a channel looks for overdue deliveries, and how soon the broker repeats a dead-lettering that was not
+    # confirmed, as one to a queue that is still starting may not be. The default for that is three minutes.
+    (folder / "advanced.config").write_text(
+        "[{rabbit, [{channel_tick_interval, 250}, {dead_letter_worker_publisher_confirm_timeout, 20000}]}].")
     return port
 
 
