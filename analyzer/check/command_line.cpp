@@ -119,6 +119,8 @@ std::optional<CommandLine> read_command_line(int argc, const char* const* argv) 
   line.directory = find_build_directory(build);
   for (const std::string& glob : excludes)
     line.request.settings.excludes.push_back(anchored(glob));
+  // twolane_enable_checks gives --linked.
+  line.request.settings.shares_excludes = !excludes.empty() && (index_only || linked.getNumOccurrences() > 0);
   line.request.settings.extra_arguments.assign(extra.begin(), extra.end());
   line.request.targets.assign(targets.begin(), targets.end());
   line.request.settings.build_type = build_type;

@@ -62,15 +62,16 @@ std::optional<std::string> file_named(const std::string& name, const std::vector
 ChangedLines read_diff(const std::string& text, const std::vector<std::string>& bases) {
   const llvm::Regex hunk(R"(^@@ -[0-9]+(,[0-9]+)? \+([0-9]+)(,([0-9]+))? @@)");
   ChangedLines changed;
-  std::set<std::uint32_t>* lines = nullptr;
+  FileChanges* lines = nullptr;
   std::uint32_t number = 0;
   std::uint32_t left = 0;  // lines of the new file in this hunk
   bool is_diff = llvm::StringRef(text).trim().empty();
   for (llvm::StringRef line : llvm::split(text, '\n')) {
     llvm::SmallVector<llvm::StringRef> parts;
     if (left > 0) {
+      if (line.starts_with("-")) lines->after_removal.insert(number);
       if (line.starts_with("-") || line.starts_with("\\")) continue;
-      if (line.starts_with("+")) lines->insert(number);
+      if (line.starts_with("+")) lines->added.insert(number);
       ++number;
       --left;
     } else if (line.consume_front("+++ ")) {
@@ -78,10 +79,12 @@ ChangedLines read_diff(const std::string& text, const std::vector<std::string>& 
       const std::string name = name_in_header(line);
       const std::optional<std::string> file = file_named(name, bases);
       if (!file) return {"the diff changes " + name + ", which is not here", {}, {}};
-      lines = &changed.lines[*file];
+      lines = &changed.files[*file];
     } else if (lines && hunk.match(line, &parts)) {
       parts[2].getAsInteger(10, number);
       if (parts[4].getAsInteger(10, left)) left = 1;
+      // A hunk with no new lines is numbered by the line before it.
+      if (left == 0) lines->after_removal.insert(number + 1);
     } else if (line.starts_with("diff --git ")) {
       is_diff = true;
     }

@@ -7,11 +7,22 @@
 
 namespace twolane::analyzer {
 
+// Lines are numbered as in the new file.
+struct FileChanges {
+  std::set<std::uint32_t> added;          // or changed
+  std::set<std::uint32_t> after_removal;  // each follows lines that are gone
+
+  bool empty() const { return added.empty() && after_removal.empty(); }
+  bool touch(std::uint32_t first, std::uint32_t last) const {
+    return added.lower_bound(first) != added.upper_bound(last) ||
+           after_removal.upper_bound(first) != after_removal.upper_bound(last);
+  }
+};
+
 struct ChangedLines {
   std::string error;
-  // The lines that are added or changed, by the canonical path of their file.
-  std::map<std::string, std::set<std::uint32_t>> lines;
-  std::set<std::string> new_files;  // git does not know them yet
+  std::map<std::string, FileChanges> files;  // by canonical path
+  std::set<std::string> new_files;           // git does not know them yet
 };
 
 // `source` is a unified diff's file, "-" for standard input, or a git revision from which the working tree has

@@ -52,6 +52,7 @@ class Run {
 
   ExitStatus run() {
     if (!selection_.error().empty()) return fail(selection_.error());
+    if (selection_.has_empty_diff()) say("warning: the diff changes no line, so nothing can be reported");
     if (!line_.baseline.empty()) baseline_.emplace(line_.baseline);
     if (baseline_ && !baseline_->error().empty()) return fail(baseline_->error());
     database_ = load_database(line_.directory);
@@ -68,7 +69,7 @@ class Run {
     if (!line_.dump.empty()) return dump(update);
     Report report = survey.report();
     if (!configuration_.errors().empty()) return fail(configuration_.errors().front());
-    llvm::append_range(report.blind_spots, selection_.blind_spots(update, configuration_));
+    llvm::append_range(report.blind_spots, selection_.blind_spots(database_, update, configuration_));
     summary_ += ", " + counted(report.analysis.handlers, "handler") + ", ";
     if (!line_.new_baseline.empty()) return accept(std::move(report));
 

@@ -1,8 +1,11 @@
 #include "check/selection.hpp"
 
+#include <llvm/Support/Path.h>
+
 #include <algorithm>
 
 #include "model/paths.hpp"
+#include "model/words.hpp"
 
 namespace twolane::analyzer {
 
@@ -12,19 +15,58 @@ Selection::Selection(const CommandLine& line) : places_(line.places) {
   error_ = changes_->error;
 }
 
-bool Selection::holds(const Finding& finding) const {
-  const Position& at = finding.position;
-  const auto is_there = [&](const PlaceArgument& place) {
-    return lies_in(at.file, place.path) && (place.line == 0 || place.line == at.line);
-  };
-  if (!places_.empty() && std::ranges::none_of(places_, is_there)) return false;
-  if (!changes_ || changes_->new_files.contains(at.file)) return true;
-  const auto lines = changes_->lines.find(at.file);
-  return lines != changes_->lines.end() && lines->second.contains(at.line);
+bool Selection::has_empty_diff() const {
+  return changes_ && changes_->new_files.empty() &&
+         std::ranges::all_of(changes_->files, [](const auto& file) { return file.second.empty(); });
 }
 
-std::vector<BlindSpot> Selection::blind_spots(const IndexUpdate& update, Configuration& configuration) const {
-  if (places_.empty()) return {};
+std::uint32_t Selection::last_line(const Position& start) {
+  return texts_.try_emplace(start.file, start.file).first->second.end_of_expression(start).line;
+}
+
+bool Selection::holds(const Finding& finding) {
+  // A subscription's expression takes in its whole handler, which has no part in the finding.
+  const bool is_one_line = finding.check == Check::missing_on_error || finding.check == Check::unheard_rejection;
+  const auto any_part = [&](const std::string& file, const auto& touches) {
+    return std::ranges::any_of(std::array{&finding.position, &finding.guard}, [&](const Position* start) {
+      return start->line != 0 && start->file == file &&
+             touches(start->line, is_one_line ? start->line : last_line(*start));
+    });
+  };
+  const std::string& file = finding.position.file;
+  const auto is_there = [&](const PlaceArgument& place) {
+    if (place.line == 0) return lies_in(file, place.path);
+    return any_part(place.path, [&](auto first, auto last) { return first <= place.line && place.line <= last; });
+  };
+  if (!places_.empty() && std::ranges::none_of(places_, is_there)) return false;
+  if (!changes_ || changes_->new_files.contains(file)) return true;
+  return std::ranges::any_of(changes_->files, [&](const auto& changed) {
+    return any_part(changed.first, [&](auto first, auto last) { return changed.second.touch(first, last); });
+  });
+}
+
+std::set<std::string> Selection::changed_sources_outside(const Database& database) const {
+  if (!changes_) return {};
+  std::set<std::string> files = changes_->new_files;
+  for (const auto& [file, lines] : changes_->files)
+    files.insert(file);
+  std::erase_if(files, [&](const std::string& file) {
+    const auto is_there = [&](const PlaceArgument& place) { return lies_in(file, place.path); };
+    // A build directory that git is not told to ignore has CMake's probes in it. Asking as for a system header
+    // leaves out whatever may be a library's or generated.
+    return !is_one_of(llvm::sys::path::extension(file), ".cpp|.cc|.cxx|.c++|.C") || database.files.contains(file) ||
+           file.find("/CMakeFiles/") != std::string::npos || !database.tree->is_own(file, true) ||
+           (!places_.empty() && std::ranges::none_of(places_, is_there));
+  });
+  return files;
+}
+
+std::vector<BlindSpot> Selection::blind_spots(const Database& database, const IndexUpdate& update,
+                                              Configuration& configuration) const {
+  std::set<std::string> wanted = changed_sources_outside(database);
+  for (const PlaceArgument& place : places_)
+    wanted.insert(place.path);
+  if (wanted.empty()) return {};
   const Index& index = *update.index;
   std::set<std::string> known(index.left_out.begin(), index.left_out.end());
   for (const ParseFailure& failure : update.failures)
@@ -37,11 +79,11 @@ std::vector<BlindSpot> Selection::blind_spots(const IndexUpdate& update, Configu
   }
   const auto is_excluded = exclusion_test(index.settings.excludes, index.directory);
   std::vector<BlindSpot> spots;
-  for (const PlaceArgument& place : places_) {
-    const auto is_there = [&](const std::string& file) { return lies_in(file, place.path); };
-    if (known.contains(place.path) || is_excluded(place.path) || std::ranges::any_of(known, is_there)) continue;
-    spots.push_back({Blindness::unseen_code, place.path + " is not among the analysed files, and none includes it",
-                     place.path, configuration.for_file(place.path).allows(Blindness::unseen_code)});
+  for (const std::string& path : wanted) {
+    const auto is_there = [&](const std::string& file) { return lies_in(file, path); };
+    if (known.contains(path) || is_excluded(path) || std::ranges::any_of(known, is_there)) continue;
+    spots.push_back({Blindness::unseen_code, path + " is not among the analysed files, and none includes it", path,
+                     configuration.for_file(path).allows(Blindness::unseen_code)});
   }
   return spots;
 }

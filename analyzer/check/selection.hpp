@@ -2,6 +2,7 @@
 
 #include "check/command_line.hpp"
 #include "check/diff.hpp"
+#include "check/source_text.hpp"
 #include "indexer/blind_spots.hpp"
 
 namespace twolane::analyzer {
@@ -12,15 +13,22 @@ class Selection {
   explicit Selection(const CommandLine& line);
 
   const std::string& error() const { return error_; }
-  bool holds(const Finding& finding) const;
+  bool has_empty_diff() const;
+  // A finding lies on all the lines of its expression and of its guard.
+  bool holds(const Finding& finding);
 
-  // For each file that was asked for by name and is in nothing that was analysed.
-  std::vector<BlindSpot> blind_spots(const IndexUpdate& update, Configuration& configuration) const;
+  // For each file that was asked for by name, or is a source in the diff, and is in nothing that was analysed.
+  std::vector<BlindSpot> blind_spots(const Database& database, const IndexUpdate& update,
+                                     Configuration& configuration) const;
 
  private:
+  std::uint32_t last_line(const Position& start);
+  std::set<std::string> changed_sources_outside(const Database& database) const;
+
   std::string error_;
   std::vector<PlaceArgument> places_;
   std::optional<ChangedLines> changes_;
+  std::map<std::string, SourceText> texts_;
 };
 
 }  // namespace twolane::analyzer

@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "extract/summariser/summariser.hpp"
+#include "link/test_names.hpp"
 #include "model/paths.hpp"
 
 namespace twolane::analyzer {
@@ -52,8 +53,20 @@ bool has_any_macro(const ASTContext& context, std::initializer_list<const char*>
   });
 }
 
-bool uses_test_framework(const ASTContext& context) {
-  return has_any_macro(context, {"GTEST_TEST", "INTERNAL_CATCH_TESTCASE", "DOCTEST_TEST_CASE", "BOOST_AUTO_TEST_CASE"});
+// Products include a framework too, as for FRIEND_TEST. The summaries have shown whether the unit calls one.
+bool is_test(const Unit& unit, const ASTContext& context) {
+  const bool has_doctest = has_any_macro(context, {"DOCTEST_TEST_CASE"});
+  if (is_named_as_test(unit.file) || is_in_test_folder(unit.file)) {
+    return unit.is_test || has_doctest ||
+           has_any_macro(context, {"GTEST_TEST", "INTERNAL_CATCH_TESTCASE", "BOOST_AUTO_TEST_CASE"});
+  }
+  // With doctest, a product's `main` may run the tests before it does its own work.
+  const auto is_working_main = [](const auto& function) {
+    return function->role == Function::Role::main &&
+           (!function->subscriptions.empty() ||
+            llvm::any_of(function->calls, [](const Call& call) { return call.declared_in != 0; }));
+  };
+  return unit.is_test && !(has_doctest && llvm::any_of(unit.functions, is_working_main));
 }
 
 bool loads_plugins(ASTContext& context) {
@@ -92,7 +105,6 @@ Extraction extract(ASTContext& context, const SourceTree& tree) {
   Extraction result;
   UnitScope scope(context, tree, result);
   result.has_errors = context.getDiagnostics().hasUncompilableErrorOccurred();
-  result.unit.is_test = uses_test_framework(context);
   result.unit.loads_plugins = loads_plugins(context);
   if (!result.has_errors) want_definitions(context, scope.catalog);
   while (const Decl* decl = result.has_errors ? nullptr : scope.catalog.next_wanted()) {
@@ -100,6 +112,7 @@ Extraction extract(ASTContext& context, const SourceTree& tree) {
     if (summary.role == Function::Role::initializer && says_nothing(summary)) continue;
     result.unit.functions.push_back(std::make_shared<const Function>(std::move(summary)));
   }
+  result.unit.is_test = is_test(result.unit, context);
   if (result.has_errors) {
     result.unit.functions.clear();
     result.expressions.clear();

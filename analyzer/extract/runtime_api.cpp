@@ -104,7 +104,7 @@ void RuntimeApi::read_mapper(const Expr* option, QualType mapper, Subscription& 
           Values::call_operators(record).size() > 1;
       if (!is_for_another_message) add_events(function->getReturnType(), subscription.rejections);
     }
-    if (!catalog_.is_project(record)) subscription.mapper = values_.of(option);
+    subscription.mapper = values_.of(option);
   } else if (mapper->isFunctionPointerType()) {
     add_events(mapper->getPointeeType()->castAs<FunctionType>()->getReturnType(), subscription.rejections);
     subscription.mapper = values_.of(option);

@@ -30,7 +30,7 @@ std::string directory_of(const std::string& path) { return canonical_path(parent
 std::string read_counts(const std::string& path, std::map<Key, std::int64_t>& counts) {
   const std::optional<std::string> text = read_file(path);
   if (!text) return "cannot be read; make one with --write-baseline";
-  llvm::Expected<json::Value> parsed = json::parse(*text);
+  llvm::Expected<json::Value> parsed = json::parse(without_byte_order_mark(*text));
   if (!parsed) return "is not valid JSON: " + llvm::toString(parsed.takeError());
   const json::Object* top = parsed->getAsObject();
   if (!top || top->getString("format") != llvm::StringRef(format_name)) return "is not a twolane baseline";

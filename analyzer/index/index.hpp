@@ -10,7 +10,7 @@
 namespace twolane::analyzer {
 
 // Counts up whenever what is stored changes, or what a summary would say of the same code.
-inline constexpr int index_format = 7;
+inline constexpr int index_format = 8;
 
 // A file that a unit was made from.
 struct Input {
@@ -36,9 +36,13 @@ struct IndexSettings {
   std::vector<std::string> extra_arguments;
   std::string build_type;
   std::string baseline;
+  // The excludes are meant for the module and the editor too, and not for one run.
+  bool shares_excludes = false;
 
   bool operator==(const IndexSettings&) const = default;
-  static auto fields(auto& s) { return std::tie(s.excludes, s.extra_arguments, s.build_type, s.baseline); }
+  static auto fields(auto& s) {
+    return std::tie(s.excludes, s.extra_arguments, s.build_type, s.baseline, s.shares_excludes);
+  }
 };
 
 struct Index {

@@ -9,17 +9,77 @@
 namespace twolane::analyzer {
 namespace {
 
+bool is_current(const IndexEntry& entry, const IndexUpdate& update) {
+  return !update.has_stale_entries || std::ranges::count(update.selected, &entry) != 0;
+}
+
 bool matches_any_function(const NameList& names, const IndexUpdate& update) {
   const auto matches = [&](const std::string& name) { return names.matches(name); };
   llvm::DenseSet<const Function*> seen;
   return std::ranges::any_of(update.index->entries, [&](const IndexEntry& entry) {
-    if (update.has_stale_entries && std::ranges::count(update.selected, &entry) == 0) return false;
+    if (!is_current(entry, update)) return false;
     return std::ranges::any_of(entry.unit.functions, [&](const auto& function) {
       return seen.insert(function.get()).second &&
              (matches(function->name) || std::ranges::any_of(function->overridden_names, matches) ||
               std::ranges::any_of(function->registrations, matches, &Registration::callee_name));
     });
   });
+}
+
+// The names of the types or symbols that the units list and `is_wanted` takes.
+template <class List, class Test>
+std::set<std::string> names_in(const IndexUpdate& update, List Unit::* list, Test is_wanted) {
+  std::set<std::string> names;
+  llvm::DenseSet<const void*> seen;
+  for (const IndexEntry& entry : update.index->entries) {
+    if (!is_current(entry, update)) continue;
+    for (const auto& named : entry.unit.*list) {
+      if (seen.insert(named.get()).second && is_wanted(*named)) names.insert(named->name);
+    }
+  }
+  return names;
+}
+
+// Whether `written` is a misspelling of the end of the qualified name.
+bool nearly_names(llvm::StringRef written, llvm::StringRef name) {
+  written = written.split('=').first.trim().ltrim(':');
+  name = name.split('<').first;
+  for (auto parts = name.count("::"); parts > written.count("::"); --parts)
+    name = name.split("::").second;
+  return is_misspelling(written, name);
+}
+
+// The index knows only what the code uses, and one .clang-tidy may serve many programs. So an entry that matches
+// nothing fails the run only if it nearly matches.
+void add_idle_entries(const std::string& option, const NameList& list, const std::set<std::string>& names,
+                      const std::string& what, bool is_allowed, std::vector<BlindSpot>& spots) {
+  for (const llvm::StringRef part : llvm::split(list.text(), ';')) {
+    std::vector<std::string> errors;
+    const NameList entry(part.trim().str(), errors);
+    if (entry.empty() || std::ranges::any_of(names, [&](const auto& name) { return entry.matches(name); })) continue;
+    const auto meant = std::ranges::find_if(
+        names, [&](const std::string& name) { return nearly_names(entry.text(), name) && !list.matches(name); });
+    const std::string cause = (llvm::Twine("'") + entry.text() + "' in the option " + option + " matches no " + what +
+                               (meant == names.end() ? "" : "; did you mean " + *meant + "?"))
+                                  .str();
+    if (std::ranges::count(spots, cause, &BlindSpot::cause) != 0) continue;
+    spots.push_back({Blindness::unmatched_names, cause, "", is_allowed || meant == names.end()});
+  }
+}
+
+void add_idle_entries(const Options& options, const IndexUpdate& update, std::vector<BlindSpot>& spots) {
+  const bool is_allowed = options.allows(Blindness::unmatched_names);
+  if (!options.domain_bases.empty() || !options.infrastructure_types.empty()) {
+    const auto types = names_in(update, &Unit::types, [](const Type& /*type*/) { return true; });
+    const std::string what = "type that is thrown or caught";
+    add_idle_entries("DomainBases", options.domain_bases, types, what, is_allowed, spots);
+    add_idle_entries("InfrastructureTypes", options.infrastructure_types, types, what, is_allowed, spots);
+  }
+  if (!options.refusing_calls.empty()) {
+    const auto callees = names_in(update, &Unit::symbols, [](const Symbol& one) { return one.home != Home::project; });
+    add_idle_entries("RefusingCalls", options.refusing_calls, callees, "library function that is called", is_allowed,
+                     spots);
+  }
 }
 
 // Files that were left out on purpose are not parsed, so only their text can show that a function may be in one.
@@ -84,6 +144,7 @@ std::vector<BlindSpot> unmatched_names(const IndexUpdate& update, Configuration&
     }
   }
   for (const auto& [options, source] : options_in_use(update, configuration)) {
+    add_idle_entries(options, update, spots);
     for (const llvm::StringRef part : llvm::split(options.handlers.text(), ';')) {
       const std::string entry = part.trim().str();
       std::vector<std::string> errors;

@@ -17,7 +17,7 @@ struct BlindSpot {
 // The sentence that says how to accept it. The option works everywhere, and the flag only for twolane-check.
 std::string how_to_allow(Blindness kind, bool has_flag);
 
-// The checks, options and entries of `Handlers` that are written for the selected sources, and match nothing.
+// The checks, options and entries of lists that are written for the selected sources, and match nothing.
 std::vector<BlindSpot> unmatched_names(const IndexUpdate& update, Configuration& configuration);
 
 // Whether the analysis lacks the code behind the call, and has not merely lost track of a callable.

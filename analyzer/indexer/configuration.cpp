@@ -14,11 +14,6 @@ namespace {
 
 namespace yaml = llvm::yaml;
 
-bool is_misspelling(llvm::StringRef written, llvm::StringRef meant) {
-  const unsigned slips = meant.size() > 6 ? 2 : 1;
-  return written != meant && written.edit_distance_insensitive(meant) <= slips;
-}
-
 struct Layer {
   TidySettings settings;
   bool inherits = false;
@@ -145,6 +140,11 @@ std::vector<std::string> unknown_names_in(const TidySettings& settings) {
 }
 
 }  // namespace
+
+bool is_misspelling(std::string_view written, std::string_view meant) {
+  const unsigned slips = meant.size() > 6 ? 2 : 1;
+  return written != meant && llvm::StringRef(written).edit_distance_insensitive(meant) <= slips;
+}
 
 Configuration::Configuration(Overrides overrides) : overrides_(std::move(overrides)) {}
 

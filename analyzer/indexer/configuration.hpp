@@ -16,6 +16,9 @@ struct TidySettings {
   std::vector<std::string> removed_arguments;
 };
 
+// Whether the two differ, but by no more than a letter or two.
+bool is_misspelling(std::string_view written, std::string_view meant);
+
 class Configuration {
  public:
   // What a command line adds.

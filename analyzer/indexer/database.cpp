@@ -11,6 +11,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "index/index.hpp"
+#include "model/json_text.hpp"
 #include "model/paths.hpp"
 #include "model/words.hpp"
 
@@ -150,19 +151,20 @@ std::string build_type_of(const tooling::CompileCommand& command) {
 // Returns why it failed, or an empty string.
 std::string read_commands(const std::string& directory, std::vector<tooling::CompileCommand>& commands) {
   const std::string path = database_path(directory);
-  const std::optional<std::string> text = read_file(path);
-  if (!text) {
+  const std::optional<std::string> bytes = read_file(path);
+  if (!bytes) {
     return "there is no compile_commands.json in " + directory +
            "; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and name the build directory with -p";
   }
-  if (llvm::StringRef(*text).trim().empty()) return path + " is empty";
+  const llvm::StringRef text = without_byte_order_mark(*bytes);
+  if (text.trim().empty()) return path + " is empty";
   // Clang reads it as YAML, and takes a truncated file for a short one.
-  if (auto json = llvm::json::parse(llvm::json::isUTF8(*text) ? *text : llvm::json::fixUTF8(*text)); !json) {
+  if (auto json = llvm::json::parse(json_text(text)); !json) {
     return path + " is not valid JSON: " + llvm::toString(json.takeError());
   }
   std::string error;
   std::unique_ptr<tooling::CompilationDatabase> loaded =
-      tooling::JSONCompilationDatabase::loadFromBuffer(*text, error, tooling::JSONCommandLineSyntax::AutoDetect);
+      tooling::JSONCompilationDatabase::loadFromBuffer(text, error, tooling::JSONCommandLineSyntax::AutoDetect);
   if (!loaded) return path + " is not a compilation database: " + error;
   commands = tooling::expandResponseFiles(std::move(loaded), llvm::vfs::getRealFileSystem())->getAllCompileCommands();
   std::erase_if(commands, [](const auto& command) { return command.CommandLine.empty() || !is_cxx(command); });

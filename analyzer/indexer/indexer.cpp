@@ -1,5 +1,6 @@
 #include "indexer/indexer.hpp"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/thread.h>
 
@@ -9,6 +10,7 @@
 
 #include "index/codec.hpp"
 #include "indexer/parser.hpp"
+#include "model/own_marker.hpp"
 #include "model/paths.hpp"
 
 namespace twolane::analyzer {
@@ -43,6 +45,34 @@ class Pool {
   std::unordered_map<Id, std::shared_ptr<const T>> known_;
 };
 
+// The markers of own code decide what a unit holds, so they are among its inputs.
+class OwnMarkers {
+ public:
+  std::set<std::string> missing_from(const IndexEntry& entry) {
+    std::set<std::string> markers;
+    for (const auto& input : entry.inputs) {
+      if (const std::string& marker = marker_for(input); !marker.empty()) markers.insert(marker);
+    }
+    std::erase_if(markers, [&](const std::string& marker) {
+      return std::ranges::any_of(entry.inputs, [&](const auto& input) { return input->path == marker; });
+    });
+    return markers;
+  }
+
+ private:
+  const std::string& marker_for(const std::shared_ptr<const Input>& input) {
+    const std::string*& known = by_input_[input.get()];
+    if (known) return *known;
+    const auto [entry, is_new] = by_folder_.try_emplace(parent_directory(input->path));
+    if (is_new) entry->second = own_marker_for(canonical_path(entry->first));
+    known = &entry->second;
+    return *known;
+  }
+
+  std::unordered_map<std::string, std::string> by_folder_;
+  llvm::DenseMap<const Input*, const std::string*> by_input_;  // units share most of their inputs
+};
+
 std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, const SourceTree& tree) {
   std::vector<Task*> queue;
   for (Task& task : tasks) {
@@ -63,6 +93,8 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, con
       task.parsed = parse(task.job, tree);
       if (std::optional<IndexEntry>& entry = task.parsed.entry) {
         entry->command = task.command;
+        for (const std::string& marker : OwnMarkers().missing_from(*entry))
+          entry->inputs.push_back(std::make_shared<const Input>(Input{marker, id_of(read_file(marker).value_or(""))}));
         inputs.share(entry->inputs);
         functions.share(entry->unit.functions);
         types.share(entry->unit.types);
@@ -89,7 +121,8 @@ IndexSettings settings_for(const IndexRequest& request, const Index* old) {
   };
   inherit(&IndexSettings::baseline);
   if (request.inherits_settings) {
-    inherit(&IndexSettings::excludes);
+    if (old->settings.shares_excludes) inherit(&IndexSettings::excludes);
+    settings.shares_excludes = old->settings.shares_excludes;
     inherit(&IndexSettings::extra_arguments);
     inherit(&IndexSettings::build_type);
   }
@@ -198,6 +231,7 @@ class Plan {
     }
     const auto is_excluded = exclusion_test(index_->settings.excludes, database.directory);
     Freshness freshness;
+    OwnMarkers markers;
     std::set<Id> seen;
     for (const Job& job : database.jobs) {
       if (!job.build_type.empty() && !build_type.empty() && job.build_type != build_type) continue;
@@ -210,7 +244,8 @@ class Plan {
       if (!seen.insert(task.command).second) continue;
       task.known = known[task.command];
       task.is_selected = request_.targets.empty() || is_in_targets(job.object_directory, request_.targets);
-      task.needs_parse = task.is_selected && (!task.known || freshness.changed_input(*task.known));
+      task.needs_parse = task.is_selected && (!task.known || freshness.changed_input(*task.known) ||
+                                              !markers.missing_from(*task.known).empty());
       tasks_.push_back(std::move(task));
     }
   }

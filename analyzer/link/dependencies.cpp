@@ -128,6 +128,7 @@ void Dependencies::add(const Function& function) {
     add_flow(any_argument_slot(), parameter_slot(function.id, i));
   for (const Subscription& subscription : function.subscriptions) {
     add_value(subscription.handler, 0, function.id);
+    add_value(subscription.mapper, 0, function.id);
     add(ways_here, {itself, bus_policy_slot()});
     for (const Value* value : {&subscription.handler, &subscription.mapper, &subscription.policy}) {
       for (const Source& source : *value)

@@ -93,6 +93,7 @@ void HandledProgram::add_subscription(const Function& owner, const Subscription&
   add_entries(handler, bindings_.resolve(subscription.handler, setup.environment));
 
   const Resolution mapper = bindings_.resolve(subscription.mapper, setup.environment);
+  instantiate(handler, mapper, handler.mappers);
   const auto is_null = [](const Target& target) { return target.kind == Source::Kind::null; };
   if (!mapper.is_open && !mapper.targets.empty() && std::ranges::all_of(mapper.targets, is_null)) {
     handler.mapping = Subscription::Mapping::missing;
@@ -107,7 +108,8 @@ void HandledProgram::add_subscription(const Function& owner, const Subscription&
   handlers_.push_back(std::move(handler));
 }
 
-void HandledProgram::add_entries(Handler& handler, const Resolution& resolution) {
+bool HandledProgram::instantiate(const Handler& handler, const Resolution& resolution,
+                                 std::vector<const Escapes::Instance*>& instances) {
   const Id message = handler.subscription ? handler.subscription->message.type : 0;
   const auto takes_message = [&](const Function* function) {
     return std::ranges::count(function->parameter_types, message) != 0;
@@ -116,15 +118,21 @@ void HandledProgram::add_entries(Handler& handler, const Resolution& resolution)
   const bool is_overloaded = std::ranges::any_of(resolution.targets, [&](const Target& target) {
     return std::ranges::any_of(program_->definitions(target.id), takes_message);
   });
+  bool is_unseen = false;
   for (const Target& target : resolution.targets) {
     if (target.kind != Source::Kind::function) continue;
     const auto definitions = program_->definitions(target.id);
-    handler.is_unseen |= definitions.empty() && !is_overloaded;
+    is_unseen |= definitions.empty() && !is_overloaded;
     for (const Function* function : definitions) {
       if (is_overloaded && !takes_message(function)) continue;
-      handler.entries.push_back(&escapes_.instantiate(*function, target.captured));
+      instances.push_back(&escapes_.instantiate(*function, target.captured));
     }
   }
+  return is_unseen;
+}
+
+void HandledProgram::add_entries(Handler& handler, const Resolution& resolution) {
+  handler.is_unseen |= instantiate(handler, resolution, handler.entries);
   handler.is_lost = handler.entries.empty() && !handler.is_unseen && !program_->workspace().extent().is_partial;
   handler.is_unseen |= handler.entries.empty();
 }

@@ -16,6 +16,7 @@ struct Handler {
   bool is_lost = false;  // it is unseen although no file is missing
   Subscription::Mapping mapping = Subscription::Mapping::missing;
   bool has_null_mapper = false;
+  std::vector<const Escapes::Instance*> mappers;
   std::vector<Target> policy;  // its rules, in order
 
   std::vector<const Escapes::Instance*> middleware;  // all that runs around `entries`
@@ -52,6 +53,9 @@ class HandledProgram {
 
   std::vector<Setup> setups(const Function& function, int depth);
   void add_subscription(const Function& owner, const Subscription& subscription, const Setup& setup);
+  // Returns whether the code of any target is missing.
+  bool instantiate(const Handler& handler, const Resolution& resolution,
+                   std::vector<const Escapes::Instance*>& instances);
   void add_entries(Handler& handler, const Resolution& resolution);
   void add_middleware(Handler& handler, const std::vector<const Middleware*>& all);
   void add_lost_continuations(Handler& handler) const;

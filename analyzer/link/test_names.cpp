@@ -10,11 +10,6 @@ namespace {
 
 constexpr std::string_view test_words = "test|tests|unittest|unittests";
 
-bool is_in_test_folder(const std::string& path) {
-  const std::string folder = parent_directory(path);
-  return is_one_of(folder.substr(folder.rfind('/') + 1), test_words);
-}
-
 // A file's name counts only in a folder of tests, or beside the `main` of a test in a target that has no other.
 std::vector<bool> candidates_in(const Workspace& workspace) {
   const std::vector<Member>& members = workspace.members();
@@ -55,18 +50,35 @@ bool has_own_handler(const Workspace& workspace, std::size_t member) {
 
 bool is_named_as_test(const std::string& path) { return Words(path.substr(path.rfind('/') + 1)).has_any(test_words); }
 
-std::vector<bool> tests_by_name(const Workspace& workspace) {
-  const std::vector<Member>& members = workspace.members();
-  std::vector<bool> tests = candidates_in(workspace);
-  const auto is_test = [&](const Definition& one) { return tests[one.member] || members[one.member].unit->is_test; };
+bool is_in_test_folder(const std::string& path) {
+  const std::string folder = parent_directory(path);
+  return is_one_of(folder.substr(folder.rfind('/') + 1), test_words);
+}
 
-  // The functions that only candidates define, and which a product therefore needs them for.
+std::vector<bool> apparent_tests(const Workspace& workspace) {
+  const std::vector<Member>& members = workspace.members();
+  const std::vector<bool> named = candidates_in(workspace);
+  std::vector<bool> tests = named;
+  for (std::size_t i = 0; i < members.size(); ++i)
+    tests[i] = named[i] || members[i].unit->is_test;
+  const auto is_test = [&](const Definition& one) -> bool { return tests[one.member]; };
+  const auto is_beside_main = [&](std::size_t member, bool of_test) {
+    const std::string& directory = members[member].object_directory;
+    return is_target(directory) && std::ranges::any_of(workspace.mains(), [&](const Definition& main) {
+             return is_test(main) == of_test && members[main.member].object_directory == directory;
+           });
+  };
+
+  // The functions that only apparent tests define, and which a product therefore needs them for.
   llvm::DenseMap<Id, std::size_t> providers;
   std::vector<std::size_t> in_products;
   for (std::size_t i = 0; i < members.size(); ++i) {
-    if (!tests[i] || members[i].unit->is_test) continue;
-    if (has_own_handler(workspace, i)) in_products.push_back(i);
-    for (const auto& function : members[i].unit->functions) {
+    const Unit& unit = *members[i].unit;
+    if (!tests[i] || (unit.is_test && is_in_test_folder(unit.file))) continue;
+    if (unit.is_test ? is_beside_main(i, false) : has_own_handler(workspace, i)) in_products.push_back(i);
+    // With both signs it is a test that stands in for a function of a compiled library.
+    if (unit.is_test && (named[i] || is_named_as_test(unit.file) || is_beside_main(i, true))) continue;
+    for (const auto& function : unit.functions) {
       if (!function->is_inline && std::ranges::all_of(workspace.definitions(function->id), is_test)) {
         providers[function->id] = i;
       }
@@ -78,25 +90,25 @@ std::vector<bool> tests_by_name(const Workspace& workspace) {
       providers.erase(found);
     }
   };
-  const auto beside_test_main = [&](std::size_t member) {
-    return is_target(members[member].object_directory) && std::ranges::any_of(workspace.mains(), [&](const auto& main) {
-             return is_test(main) && members[main.member].object_directory == members[member].object_directory;
-           });
-  };
-  for (std::size_t i = 0; i < members.size() && !providers.empty(); ++i) {
-    if (tests[i] || members[i].unit->is_test || beside_test_main(i)) continue;
-    for (const auto& function : members[i].unit->functions) {
+  const auto take_as_product = [&](std::size_t member) {
+    tests[member] = false;
+    for (const auto& function : members[member].unit->functions) {
       std::ranges::for_each(function->calls, need, &Call::callee);
       std::ranges::for_each(function->references, need);
     }
+  };
+  for (std::size_t i = 0; i < members.size() && !providers.empty(); ++i) {
+    if (!tests[i] && !is_beside_main(i, true)) take_as_product(i);
   }
 
-  for (const std::size_t member : in_products) {
+  while (!in_products.empty()) {
+    const std::size_t member = in_products.back();
+    in_products.pop_back();
     if (!tests[member]) continue;
-    tests[member] = false;
+    take_as_product(member);
     const std::string& directory = members[member].object_directory;
     for (std::size_t i = 0; i < members.size() && is_target(directory); ++i) {
-      if (members[i].object_directory == directory) tests[i] = false;
+      if (tests[i] && !members[i].unit->is_test && members[i].object_directory == directory) take_as_product(i);
     }
   }
   return tests;

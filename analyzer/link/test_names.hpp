@@ -1,4 +1,5 @@
-// A test that uses no known framework can only be told by its name, and products have such names too: blood_test.cpp.
+// Neither sign of a test is sure. Products have such names too, as blood_test.cpp, and doctest's cases may stand in a
+// product's files.
 #pragma once
 
 #include "link/workspace.hpp"
@@ -6,8 +7,10 @@
 namespace twolane::analyzer {
 
 bool is_named_as_test(const std::string& path);
+bool is_in_test_folder(const std::string& path);
 
-// For each member, whether its name or its target's says that it is a test, and nothing shows it to be in a product.
-std::vector<bool> tests_by_name(const Workspace& workspace);
+// For each member, whether its framework, its name or its target's name says that it is a test, and nothing shows it
+// to be in a product.
+std::vector<bool> apparent_tests(const Workspace& workspace);
 
 }  // namespace twolane::analyzer

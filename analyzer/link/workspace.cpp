@@ -26,20 +26,22 @@ Workspace::Workspace(std::vector<Member> members, Extent extent)
     : members_(std::move(members)), extent_(std::move(extent)) {
   for (std::size_t member = 0; member < members_.size(); ++member)
     enter(member);
-  named_as_tests_ = tests_by_name(*this);
+  apparent_tests_ = apparent_tests(*this);
   survey_mains();
 }
 
 void Workspace::replace(std::size_t member, std::shared_ptr<const Unit> unit) {
   if (unit == members_[member].unit) return;
   withdraw(member);
+  const bool changes_kind = unit->is_test != members_[member].unit->is_test;
   members_[member].unit = std::move(unit);
   enter(member);
+  if (changes_kind) apparent_tests_ = apparent_tests(*this);
   survey_mains();
 }
 
 void Workspace::push(Member member) {
-  named_as_tests_.push_back(is_named_as_test(member.unit->file));
+  apparent_tests_.push_back(member.unit->is_test || is_named_as_test(member.unit->file));
   members_.push_back(std::move(member));
   enter(members_.size() - 1);
   survey_mains();
@@ -48,7 +50,7 @@ void Workspace::push(Member member) {
 void Workspace::pop() {
   withdraw(members_.size() - 1);
   members_.pop_back();
-  named_as_tests_.pop_back();
+  apparent_tests_.pop_back();
   survey_mains();
 }
 
@@ -101,12 +103,12 @@ void Workspace::survey_mains() {
   names_count_ = false;
   for (const Definition& main : mains_) {
     executables_.insert(members_[main.member].object_directory);
-    names_count_ |= !members_[main.member].unit->is_test && !named_as_tests_[main.member];
+    names_count_ |= !apparent_tests_[main.member];
   }
 }
 
 bool Workspace::is_test(std::size_t member) const {
-  return members_[member].unit->is_test || (names_count_ && named_as_tests_[member]);
+  return apparent_tests_[member] && (names_count_ || members_[member].unit->is_test);
 }
 
 std::span<const Definition> Workspace::definitions(Id function) const { return entries_of(definitions_, function); }

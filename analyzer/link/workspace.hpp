@@ -88,7 +88,7 @@ class Workspace {
   llvm::DenseMap<Id, llvm::SmallVector<Definition, 1>> definitions_;
   std::vector<Definition> mains_;
   std::unordered_set<std::string> executables_;
-  std::vector<bool> named_as_tests_;
+  std::vector<bool> apparent_tests_;
   bool names_count_ = false;
   std::unordered_map<Id, KnownType> types_;
   std::unordered_map<Id, std::vector<Id>> derived_;  // also those that have been withdrawn

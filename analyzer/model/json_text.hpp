@@ -12,4 +12,10 @@ inline std::string json_text(std::string_view text) {
 
 inline std::string pretty(const llvm::json::Value& value) { return llvm::formatv("{0:2}\n", value); }
 
+// Some editors begin a file with one, and JSON parsers refuse it.
+inline llvm::StringRef without_byte_order_mark(llvm::StringRef text) {
+  text.consume_front("\xef\xbb\xbf");
+  return text;
+}
+
 }  // namespace twolane::analyzer

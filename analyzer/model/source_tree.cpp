@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/own_marker.hpp"
 #include "model/paths.hpp"
 #include "model/words.hpp"
 
@@ -19,13 +20,13 @@ std::string name_of_folder(const std::string& folder) { return llvm::sys::path::
 
 bool is_named_for_libraries(const std::string& folder) {
   return is_fetched_dependency(folder + "/", parent_directory(folder) + "/") ||
-         is_one_of(name_of_folder(folder),
-                   "third_party|third-party|thirdparty|3rdparty|3rd_party|3rd-party|vendored|bundled");
+         is_one_of(name_of_folder(folder), "third_party|third-party|thirdparty|3rdparty|3rd_party|3rd-party|vendored");
 }
 
 // A service may well have a folder of its own with one of these names.
 bool may_be_named_for_libraries(const std::string& folder) {
-  return is_one_of(name_of_folder(folder), "vendor|external|externals|extern|ext|deps|contrib|subprojects|system");
+  return is_one_of(name_of_folder(folder),
+                   "vendor|bundled|external|externals|extern|ext|deps|contrib|subprojects|system");
 }
 
 bool is_named_for_code(const std::string& folder) {
@@ -133,24 +134,26 @@ SourceTree::Owner SourceTree::owner_of(const std::string& folder) const {
   if (source_folders_.contains(folder)) return Owner::project;
   const bool is_inside = contains(folder);
   const bool is_built = lies_in(folder, roots_.front()) && std::ranges::count(roots_, roots_.front()) == 1;
-  bool is_licensed = false;
+  bool is_packaged = false;
   bool is_named = false;
   for (const std::string& above : folders_above(folder + "/file")) {
     if (source_folders_.contains(above) || std::ranges::count(roots_, above) != 0) break;
-    if (is_installation(above)) return Owner::library;
-    is_licensed = is_licensed || has_licence(above);
+    const bool is_installed = is_installation(above);
+    if (is_installed && !is_inside) return Owner::library;
+    is_packaged = is_packaged || is_installed || has_licence(above);
     // include/shop/vendor is a part of the shop.
     is_named = (is_named && !is_named_for_code(above)) || may_be_named_for_libraries(above);
   }
-  if (!is_inside) return is_licensed ? Owner::library : Owner::doubtful;
-  return is_licensed || is_named || is_built ? Owner::doubtful : Owner::project;
+  return !is_inside || is_packaged || is_named || is_built ? Owner::doubtful : Owner::project;
 }
 
 bool SourceTree::is_own(const std::string& path, bool is_system) const {
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = owners_.try_emplace(parent_directory(path));
   if (is_new) entry->second = owner_of(entry->first);
-  return entry->second == Owner::project || (entry->second == Owner::doubtful && !is_system);
+  // The marker is looked for each time, since an editor keeps its tree for long.
+  return entry->second == Owner::project || (entry->second == Owner::doubtful && !is_system) ||
+         !own_marker_for(entry->first).empty();
 }
 
 bool SourceTree::contains(const std::string& path) const {

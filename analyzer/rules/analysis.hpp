@@ -28,6 +28,7 @@ struct Finding {
   Check check = Check::non_domain_throw;
   Confidence confidence = Confidence::likely;
   Position position;
+  Position guard;  // of a throw; its line is 0 if there is none
   std::string message;
   std::vector<Note> notes;
   std::vector<Position> also_at;  // other lines whose NOLINT silences it
@@ -46,7 +47,7 @@ struct Finding {
   std::string headline() const { return (confidence == Confidence::possible ? "possible: " : "") + message; }
   // What one process of clang-tidy stores for the others.
   static auto fields(auto& s) {
-    return std::tie(s.check, s.confidence, s.position, s.message, s.notes, s.function, s.wording,
+    return std::tie(s.check, s.confidence, s.position, s.guard, s.message, s.notes, s.function, s.wording,
                     s.domain_error_escapes);
   }
 };

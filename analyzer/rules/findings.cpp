@@ -57,6 +57,7 @@ Finding* Findings::open(Check check, const Site& site, Judge& judge, Confidence 
     finding->also_at.push_back(position_of(workspace_, site.location));
     note(*finding, site.location, "the macro is used here");
   }
+  finding->guard = position_of(workspace_, site.guard->location);
   finding->wording = site.message;
   finding->subject = judge.name(site.origin->type) + ": " + (site.message.empty() ? site.guard->text : site.message);
   return finding;

@@ -1,5 +1,6 @@
 #include "tidy/module_host.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -42,6 +43,19 @@ bool is_run_by_a_build() {
 
 bool is_header(const std::string& file) {
   return is_one_of(llvm::sys::path::extension(file), ".h|.hh|.hpp|.hxx|.h++|.ipp|.inl|.tpp");
+}
+
+std::string inherited_flags(const IndexSettings& given, const IndexSettings& used) {
+  std::vector<std::string> flags;
+  const auto add = [&](const std::string& option, auto list) {
+    if (!(given.*list).empty()) return;
+    for (const std::string& value : used.*list)
+      flags.push_back(option + value);
+  };
+  add("--exclude=", &IndexSettings::excludes);
+  add("--extra-arg=", &IndexSettings::extra_arguments);
+  if (!used.build_type.empty()) flags.push_back("--build-type=" + used.build_type);
+  return llvm::join(flags, " ");
 }
 
 std::string refusal(const std::string& cause, Blindness kind) { return cause + "; " + how_to_allow(kind, false); }
@@ -109,6 +123,9 @@ const ModuleHost::WholeProgram& ModuleHost::whole_program(const Database& databa
   if (program.update.parsed > program.update.failures.size()) {
     say("brought " + index + " up to date (" + std::to_string(program.update.parsed) + " parsed)");
   }
+  if (const std::string flags = inherited_flags(request.settings, program.update.index->settings); !flags.empty()) {
+    say("going by " + flags + " from an earlier run; twolane-check --index-only resets that");
+  }
   if (!program.update.save_error.empty()) say("cannot write " + index + ": " + program.update.save_error);
   program.results = results_for(program.update, configuration(turned_off));
   return program;
@@ -137,6 +154,8 @@ Host::Outcome ModuleHost::share_of(const WholeProgram& program, UnitAnalysis& un
 
   for (const BlindSpot& spot : program.results.blind_spots) {
     const bool is_elsewhere = !spot.file.empty() && !files.contains(spot.file);
+    if (spot.is_allowed && spot.kind == Blindness::unmatched_names && !configuration().for_file(file).allows(spot.kind))
+      say(spot.cause);
     if (spot.is_allowed || (is_elsewhere && spot.kind == Blindness::unseen_code)) continue;
     if (is_elsewhere && is_in_build_) {
       say(spot.cause + ", so what it holds is not seen yet");

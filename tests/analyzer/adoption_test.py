@@ -38,6 +38,12 @@ class FilesTest(OldCodeTest):
         self.assertIn("new.cpp is not among the analysed files", self.check("new.cpp", status=2).stderr)
         self.check("new.cpp", "--exclude=new.cpp", status=0)
 
+    def test_a_baseline_and_a_database_may_begin_with_a_byte_order_mark(self):
+        self.check("--write-baseline=known.json", status=0)
+        for name in ["known.json", "build/compile_commands.json"]:
+            self.write({name: b"\xef\xbb\xbf" + (self.root / name).read_bytes()})
+        self.assertIn("3 in the baseline", self.check("--baseline=known.json", status=0).stderr)
+
     def test_the_baseline_counts_no_entry_as_gone_for_being_elsewhere(self):
         self.check("--write-baseline=known.json", status=0)
         self.assertNotIn("gone", self.check("--baseline=known.json", "main.cpp", status=0).stderr)
@@ -92,6 +98,38 @@ class DiffTest(OldCodeTest):
         for option in ["--diff", "--diff=-", "--diff=build/change.diff"]:
             with self.subTest(option):
                 self.assertEqual(warnings(self.run_program(CHECK, option, input=diff, status=1)), ["ö rder.cpp:4"])
+
+    def test_a_change_to_any_line_of_a_guard_or_a_throw_selects_the_finding(self):
+        text = RULE_FILE.replace('< 1) throw Refused("cart is empty");', """< 1 ||
+      quantity == 7 ||
+      quantity > 9)
+    throw Refused(
+        "cart is empty");
+  ++quantity;""")
+        self.write({"order.cpp": text})
+        self.commit()
+        for old, new, expected in [("< 1", "< 2", True), ("> 9", "> 8", True), ("empty", "wrong", True),
+                                   ("      quantity == 7 ||\n", "", True), ("++", "--", False),
+                                   ("  ++quantity;\n", "", False)]:
+            with self.subTest(old=old, new=new):
+                self.write({"order.cpp": text.replace(old, new)})
+                self.check("--diff", status=int(expected))
+                self.run_program(CHECK, "--diff", input=self.git("diff"), status=int(expected))
+        self.assertEqual(warnings(self.check("order.cpp:4", status=1)), ["order.cpp:6"])
+
+    def test_a_changed_source_that_is_not_in_the_database_is_not_called_clean(self):
+        self.write({"third_party/tiny.cpp": "", "debug/CMakeFiles/probe.cpp": "", "notes.txt": "", "new.hpp": ""})
+        self.check("--diff", status=0)
+        self.write({"new.cpp": RULE_FILE})
+        self.assertIn("new.cpp is not among the analysed files", self.check("--diff", status=2).stderr)
+        self.git("add", "new.cpp")
+        self.check("--diff", status=2)
+        self.check("--diff", "--exclude=new.cpp", status=0)
+
+    def test_an_empty_diff_is_said_to_be_empty(self):
+        self.assertIn("changes no line", self.run_program(CHECK, "--diff=-", "--quiet", input="").stderr)
+        self.write({"order.cpp": ORDER + "\n"})
+        self.assertNotIn("changes no line", self.check("--diff", status=0).stderr)
 
     def test_a_diff_that_cannot_be_used_is_an_error(self):
         self.assertIn("git cannot compare", self.check("--diff=absent", status=2).stderr)

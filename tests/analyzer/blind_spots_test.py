@@ -13,6 +13,9 @@ Store& open_store();
 HANDLER void on_order(Store& store, int quantity) { store.put(quantity); }
 int main() { on_order(open_store(), 1); }
 """
+USES = {"other.cpp": '#include "prelude.hpp"\n#include "third_party/money.hpp"\n'
+                     "void pay(int n) { if (money::parse(n)) throw Refused(); }",
+        "third_party/money.hpp": "namespace money { int parse(int); }"}
 # The files that differ from a clean project, the settings, what is said, and the name that accepts it.
 CASES = [
     ({"main.cpp": "int main() {}"}, {}, "no handlers were found", "no-handlers"),
@@ -22,6 +25,9 @@ CASES = [
     ({}, {"CheckOptions": {"twolane-non-domain-throw.Strict": "true"}}, "there is no option", "unmatched-names"),
     ({}, {"CheckOptions": {"Handler": "place"}}, "there is no option Handler", "unmatched-names"),
     ({}, {"CheckOptions": {"Handlers": "place;plcae"}}, "'plcae' in the option Handlers", "unmatched-names"),
+    (USES, {"CheckOptions": {"DomainBases": "Refusd"}}, "did you mean Refused", "unmatched-names"),
+    (USES, {"CheckOptions": {"InfrastructureTypes": "::refused"}}, "did you mean Refused", "unmatched-names"),
+    (USES, {"CheckOptions": {"RefusingCalls": "mony::parse=Bad"}}, "did you mean money::parse", "unmatched-names"),
     ({"order.cpp": ""}, {}, "main.cpp:3: the code behind 'place' is in none", "unseen-code"),
     ({"main.cpp": INTERFACE}, {}, "main.cpp:4: the code behind 'Store::put' is in none", "unseen-code"),
     ({"other.cpp": "broken"}, {}, "other.cpp does not parse", "unparsed-files"),
@@ -63,6 +69,13 @@ class BlindSpotsTest(ProjectTest):
     def test_options_of_other_checks_are_not_ours_to_judge(self):
         self.arrange({}, {"CheckOptions": {"StrictMode": "true", "IncludeStyle": "llvm", "bugprone-x.Handlers": "y"}})
         self.check(status=0)
+
+    def test_a_type_or_call_that_may_be_another_programs_is_named_and_fails_nothing(self):
+        self.arrange(USES, {"CheckOptions": {"DomainBases": "Refused;billing::Refused", "InfrastructureTypes": "out$",
+                                             "RefusingCalls": "money::parse=Bad;geo::decode"}})
+        for result in [self.check(status=0), self.tidy_as_configured("main.cpp", status=0)]:
+            self.assertEqual(re.findall(r"'(\S+)' in the option", result.stderr),
+                             ["billing::Refused", "out$", "geo::decode"])
 
     def test_code_in_a_file_that_is_excluded_on_purpose_is_not_missing(self):
         self.arrange({"order.cpp": RULE_FILE}, {})

@@ -113,12 +113,19 @@ class IndexTest(ProjectTest):
         self.write({"main.cpp": HANDLER_FILE.replace("{ place(quantity); }", "{}")})
         self.assertEqual(warnings(self.tidy("order.cpp")), [])
 
-    def test_the_module_keeps_what_twolane_check_was_told_to_exclude(self):
+    def test_the_module_keeps_and_names_what_the_index_was_made_without(self):
         self.write({"broken.cpp": "broken"})
         self.database(app=["main.cpp", "order.cpp", "broken.cpp"])
         self.check("--index-only", "--exclude=broken.cpp", status=0)
         self.write({"order.cpp": "\n" + RULE_FILE})
+        result = self.tidy("order.cpp")
+        self.assertEqual(warnings(result), ["order.cpp:4"])
+        self.assertIn("going by --exclude=broken.cpp", result.stderr)
         self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:4"])
+
+    def test_what_one_report_excluded_is_not_hidden_from_the_module(self):
+        self.check("--exclude=order.cpp", status=0)
+        self.assertEqual(warnings(self.tidy("order.cpp")), ["order.cpp:3"])
 
     def test_a_bad_index_is_replaced(self):
         self.check("--index-only", status=0)

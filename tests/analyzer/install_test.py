@@ -55,6 +55,26 @@ class InstallTest(ProjectTest):
                 self.write({"order.cpp": "void place(int) {}\n"})
                 self.assertEqual(self.build().returncode, 0)
 
+    def test_a_shared_plugin_is_checked_with_the_libraries_that_it_links(self):
+        self.write({
+            "CMakeLists.txt": LISTS[:LISTS.index("add_library")] % "" + """
+add_library(plugin SHARED EXCLUDE_FROM_ALL plugin.cpp)
+add_library(orders STATIC EXCLUDE_FROM_ALL order.cpp)
+target_link_libraries(plugin PRIVATE orders)
+target_link_libraries(app PRIVATE ${CMAKE_DL_LIBS})
+""",
+            "rule.hpp": '#include "prelude.hpp"\nstruct Rule { virtual void check(int) {} };\nvoid place(int);\n',
+            "main.cpp": '#include <dlfcn.h>\n#include "rule.hpp"\nRule* rule = new Rule;\n'
+                        'HANDLER void on_order(int n) { rule->check(n); }\nint main() { dlopen("plugin", 2); }\n',
+            "plugin.cpp": '#include "rule.hpp"\nstruct Strict : Rule { void check(int n) override { place(n); } };\n'
+                          'extern "C" Rule* make() { return new Strict; }\n',
+            "order.cpp": "void place(int) {}\n"})
+        self.run_program(CMAKE, "-S", ".", "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={self.prefix}",
+                         f"-DCMAKE_CXX_COMPILER={CXX}")
+        self.assertEqual(self.build().returncode, 0)
+        self.write({"order.cpp": RULE_FILE})
+        self.assertEqual(warnings(self.build()), ["order.cpp:3"])
+
     def test_warn_only_and_baseline(self):
         self.configure("WARN_ONLY")
         result = self.build()

@@ -36,15 +36,18 @@ class PlacesTest(ProjectTest):
                     self.assertEqual(self.found_in(folder, flag), ["rule.hpp:3"])
 
     def test_a_copied_fetched_or_installed_library_is_one_however_it_is_included(self):
-        for folder, beside in [("app/third_party/tiny", []), ("app/src/bundled", []), ("build/_deps/tiny-src", []),
+        for folder, beside in [("app/third_party/tiny", []), ("build/_deps/tiny-src", []),
+                               ("app/src/bundled", ["app/src/bundled/LICENSE"]),
                                ("app/vendor/tiny/include", ["app/vendor/tiny/LICENSE.txt"]),
-                               ("prefix/include", ["prefix/lib/libtiny.a"]), ("tiny", ["tiny/COPYING"])]:
+                               ("prefix/include", ["prefix/lib/libtiny.a"])]:
             for flag in ["-I", "-isystem"]:
                 with self.subTest(folder=folder, flag=flag):
                     self.assertEqual(self.found_in(folder, flag, beside), [])
 
     def test_the_include_flag_decides_only_where_the_place_leaves_doubt(self):
-        for folder, beside in [("app/external", []), ("app/libs/tiny", ["app/libs/tiny/LICENSE"]), ("sibling", [])]:
+        for folder, beside in [("app/external", []), ("app/libs/tiny", ["app/libs/tiny/LICENSE"]), ("sibling", []),
+                               ("common/include", ["common/LICENSE"]), ("app/src/bundled", []),
+                               ("app/domain/include", ["app/domain/share/cmake/domain.cmake"])]:
             with self.subTest(folder):
                 self.assertEqual(self.found_in(folder, "-I", beside), ["rule.hpp:3"])
                 self.assertEqual(self.found_in(folder, "-isystem", beside), [])
@@ -65,6 +68,26 @@ class PlacesTest(ProjectTest):
         self.write({"main.cpp": CALLER, "third_party/rule.hpp": "void place(int);", "third_party/rule.cpp": "broken"})
         self.database([f"-I{self.root}/third_party"], app=["main.cpp", "third_party/rule.cpp"])
         self.assertEqual(json.loads(self.check("--format=json", status=0).stdout)["unseen"], [])
+
+    def test_a_source_in_a_bundled_folder_with_no_licence_is_the_projects(self):
+        self.write({"main.cpp": HANDLER_FILE, "bundled/order.cpp": RULE_FILE})
+        self.database(app=["main.cpp", "bundled/order.cpp"])
+        self.assertEqual(warnings(self.check(status=1)), ["order.cpp:3"])
+
+    def test_a_marker_reclaims_a_folder_for_as_long_as_it_is_there(self):
+        self.write({"main.cpp": CALLER, "third_party/ours/order.cpp": RULE_FILE})
+        marker = self.root / "third_party/ours/.twolane-own"
+        for header, sources, found in [(INLINE_RULE, [], "rule.hpp:3"),
+                                       ("void place(int);", ["third_party/ours/order.cpp"], "order.cpp:3")]:
+            with self.subTest(found):
+                self.write({"third_party/ours/include/rule.hpp": header})
+                self.database(["-isystem", str(marker.parent / "include")], app=["main.cpp", *sources])
+                self.check(status=0)
+                marker.touch()
+                self.assertEqual(warnings(self.check(status=1)), [found])
+                self.assertIn("(0 parsed)", self.check(status=1).stderr)
+                marker.unlink()
+                self.check(status=0)
 
     def test_a_well_known_library_is_one_wherever_it_lies_but_the_projects_specialisations_are_not(self):
         self.write({
@@ -109,6 +132,51 @@ class TestNamesTest(ProjectTest):
                          "int main() { BloodTest t; on(t, 1); }")})
         self.database(tool=["tool.cpp"], blood_test=["blood_test.cpp"])
         self.assertEqual(warnings(self.check(status=1)), ["blood_test.cpp:3"])
+
+
+class TestFrameworksTest(ProjectTest):
+    GTEST = '#include "third_party/gtest.h"\n'
+    DOCTEST = '#include "third_party/doctest.h"\n'
+    CASE = "static int registered = doctest::enter();\n"
+    MAIN = '#include "rules.hpp"\nint main() { %s on_order(*make(), 1); }\n'
+    STRICT = rule("Strict", "void prepare(); Rule* make() { prepare(); return new Strict; }")
+
+    def setUp(self):
+        super().setUp()
+        self.write({
+            "third_party/gtest.h": "#define GTEST_TEST\nnamespace testing { int enter(); }\n",
+            "third_party/doctest.h": "#define DOCTEST_TEST_CASE\nnamespace doctest { int enter(); }\n",
+            "rules.hpp": RULES + "Rule* make();\nvoid on_order(Rule& rule, int quantity);\n",
+            "service.cpp": '#include "rules.hpp"\nHANDLER void on_order(Rule& rule, int n) { rule.check(n); }\n',
+            "main.cpp": self.MAIN % "",
+            "spec.cpp": rule("Fake", self.GTEST + "int main() { testing::enter(); Fake fake; on_order(fake, 1); }"),
+        })
+
+    def test_including_a_framework_makes_no_test(self):
+        self.write({"strict.cpp": self.STRICT + self.GTEST, "main.cpp": self.MAIN % "" + self.GTEST})
+        for targets in [{"app": ["main.cpp", "strict.cpp"]}, {"library": ["strict.cpp"]}]:
+            with self.subTest(targets):
+                self.database(core=["service.cpp"], specs=["spec.cpp"], **targets)
+                self.assertEqual(warnings(self.check(status=1)), ["strict.cpp:3"])
+
+    def test_a_products_file_may_hold_cases(self):
+        self.write({"strict.cpp": self.STRICT + self.DOCTEST + self.CASE, "factory.cpp": (
+            '#include "rules.hpp"\nRule* make();\nRule* choose() { return make(); }\n' + self.DOCTEST + self.CASE)})
+        for run in ["", "doctest::enter();"]:
+            self.write({"main.cpp": self.DOCTEST + "struct Rule* choose();\n" +
+                        (self.MAIN % run).replace("make", "choose")})
+            for target in ["app", "rules"]:
+                with self.subTest(run=run, target=target):
+                    targets = {"app": ["main.cpp"], "rules": []}
+                    targets[target] += ["factory.cpp", "strict.cpp"]
+                    self.database(core=["service.cpp"], specs=["spec.cpp"], **targets)
+                    self.assertEqual(warnings(self.check(status=1)), ["strict.cpp:3"])
+
+    def test_a_test_stays_one_when_it_alone_defines_a_function_that_the_product_calls(self):
+        self.write({"strict.cpp": self.STRICT,
+                    "service_test.cpp": rule("Fake", self.GTEST + "Fake fake; void prepare() { testing::enter(); }")})
+        self.database(app=["main.cpp", "service.cpp", "strict.cpp"], specs=["service_test.cpp"])
+        self.assertEqual(warnings(self.check("--allow=unseen-code", status=1)), ["strict.cpp:3"])
 
 
 class PluginsTest(ProjectTest):

@@ -15,11 +15,22 @@ llvm::ArrayRef<const Expr*> async_arguments(const Expr* future) {
   return simple_name(made.callee) == "async" ? arguments_for_callable(made) : llvm::ArrayRef<const Expr*>{};
 }
 
+bool is_of_test_framework(const FunctionDecl* function) {
+  llvm::StringRef outermost;
+  llvm::StringRef second;
+  for (const DeclContext* scope = function->getDeclContext(); scope; scope = scope->getParent()) {
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) second = std::exchange(outermost, simple_name(space));
+  }
+  return is_one_of(outermost, "testing|Catch|doctest") ||
+         (outermost == "boost" && is_one_of(second, "unit_test|test_tools"));
+}
+
 }  // namespace
 
 void Summariser::visit_foreign_call(const Invocation& call) {
   const llvm::StringRef name = simple_name(call.callee);
   note_stores(call);
+  scope_.extraction.unit.is_test |= is_of_test_framework(call.callee);
   if (catalog_.home(call.callee) == Type::Home::runtime) {
     visit_runtime_call(call);
   } else if (is_one_of(name, "throw_with_nested|throw_exception|make_exception_ptr") && !call.arguments.empty()) {

@@ -41,6 +41,29 @@ void serve() {
   bus.send(Reserve{});
 }
 
+struct Refusals {
+  Canceled operator()(const Canceled& event, const twolane::DomainError&) const {
+    bus.publish(event);  // Not the overload for the subscribed message.
+    return event;
+  }
+  ReserveRejected operator()(const Reserve& command, const twolane::DomainError&) const {
+    bus.send(command);
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: 'Bus::send' in a mapper
+    return {};
+  }
+  Bus& bus;
+};
+
+void refuse(Bus& bus) {
+  bus.subscribe_command<Reserve>([](const Reserve&) {}, twolane::on_error(Refusals{bus}));
+  const auto mapper = [&bus](const Reserve& command, const twolane::DomainError&) {
+    bus.publish(Canceled{command.sku});
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: 'Bus::publish' in a mapper sends 'Canceled' at once, outside the correlation, and again if the message is delivered again
+    return ReserveRejected{};
+  };
+  bus.subscribe_command<Reserve>([](const Reserve&) {}, twolane::on_error(mapper));
+}
+
 // It has no Context, so the bus is its only way.
 [[clang::annotate("twolane::handler")]] void on_http_request(Bus& bus, int quantity) {
   bus.send(Reserve{"sku", quantity});
