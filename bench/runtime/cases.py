@@ -47,6 +47,7 @@ def cases(rig: Rig, scale: float) -> list[Case]:
 
     as_good_as_bare = [
         Goal("rate against bare", ratio("rate", "twolane", "bare"), at_least=1),
+        Goal("rate against bare with the same prefetch", ratio("rate", "twolane", "bare-1024"), at_least=1),
         Goal("client's CPU against bare", ratio("cpu_us", "twolane", "bare"), at_most=1),
     ]
     twice_bare = [Goal("rate against bare", ratio("rate", "twolane", "bare"), at_least=2)]
@@ -57,6 +58,7 @@ def cases(rig: Rig, scale: float) -> list[Case]:
             {
                 "twolane": drain("twolane", "success", 100_000),
                 "bare": drain("bare", "success", 100_000),
+                "bare-1024": drain("bare-1024", "success", 100_000),
                 "rascal": drain("rascal", "success", 100_000),
                 "twolane, 1% failing": drain("twolane", "failing", 100_000),
             },
@@ -71,6 +73,7 @@ def cases(rig: Rig, scale: float) -> list[Case]:
             {
                 "twolane": drain("twolane", "domain", 50_000),
                 "bare": drain("bare", "domain", 50_000),
+                "bare-1024": drain("bare-1024", "domain", 50_000),
                 "rascal": drain("rascal", "domain", 10_000),
             },
             [

@@ -54,16 +54,15 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--scale", type=float, default=1, help="multiplies every case's number of messages")
     parser.add_argument("--lines", type=int, default=Rig.lines, help="of the large message, about 75 bytes each")
-    parser.add_argument("--prefetch", type=int, default=Rig.prefetch, help="of the bare loop")
     parser.add_argument("--without", action="append", default=[], metavar="CONTENDER", help="such as rascal")
     parser.add_argument("names", nargs="*", metavar="CASE", help="the cases to run; all by default")
     arguments = parser.parse_args()
-    if min(arguments.rounds, arguments.scale, arguments.lines) <= 0 or not 4 <= arguments.prefetch <= 65535:
-        parser.error("--rounds, --scale and --lines must be positive, and --prefetch from 4 to 65535")
+    if min(arguments.rounds, arguments.scale, arguments.lines) <= 0:
+        parser.error("--rounds, --scale and --lines must be positive")
 
     with tempfile.TemporaryDirectory(prefix="twolane-bench-") as folder:
-        rig = Rig(arguments.build, Path(folder), url="", prefetch=arguments.prefetch, lines=arguments.lines)
         known = {case.name: case for case in interface_cases(rig, arguments.scale) + cases(rig, arguments.scale)}
+        rig = Rig(arguments.build, Path(folder), url="", lines=arguments.lines)
         if unknown := [name for name in arguments.names if name not in known]:
             parser.error(f"no case {unknown[0]!r}; there are {', '.join(known)}")
         prefix = subprocess.check_output([RABBITMQ4], text=True).strip() if arguments.rabbitmq == "4.2" else ""

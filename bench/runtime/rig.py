@@ -12,6 +12,8 @@ from typing import Iterator
 
 Figures = dict[str, float]
 HERE = Path(__file__).resolve().parent
+# The second is what twolane's automatic prefetch reaches.
+BARE_PREFETCH = {"bare": 256, "bare-1024": 1024}
 
 
 @dataclass
@@ -19,8 +21,6 @@ class Rig:
     build: Path
     scratch: Path
     url: str
-    # Of the baseline, whose prefetch is fixed.
-    prefetch: int = 256
     # Of the large message.
     lines: int = 335
 
@@ -35,8 +35,8 @@ class Rig:
         arguments = [self.url, mode, str(count)]
         if contender == "rascal":
             return ["node", str(self.build / "rascal" / "subscriber.js"), *arguments]
-        if contender == "bare":
-            return [self.program("bare"), *arguments, str(self.prefetch)]
+        if contender in BARE_PREFETCH:
+            return [self.program("bare"), *arguments, str(BARE_PREFETCH[contender])]
         return [self.program("subscriber"), *arguments, str(workers)]
 
     def figures_of(self, program: str, count: int) -> Figures:
