@@ -38,7 +38,7 @@ void Attempt::add_follow_up(Payload payload, const SendOptions& options) {
   Envelope follow_up = follow_up_message(std::move(payload), options, input.message, queue.name, ordinal);
   if (parts.options.tracer) parts.options.tracer->inject(follow_up.headers);
   if (!ordinals_.empty()) ++ordinals_[follow_up.routing_key];
-  follow_ups.push_back({kind, std::move(follow_up)});
+  follow_ups.emplace_back(kind, std::move(follow_up));
 }
 
 void Attempt::keep_follow_ups(std::size_t count) {

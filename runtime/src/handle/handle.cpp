@@ -20,9 +20,10 @@ std::string bounded(std::string text) {
   return text;
 }
 
-/// Catches the usual types by name, which saves a rethrow to learn what was caught.
+/// Catches the usual types by name, which saves a rethrow to learn what was caught. Not inlined: the unwinder reads the
+/// tables of the catching function from their start, twice.
 template <class Action>
-std::optional<Thrown> failure_of(const Action& action) {
+[[gnu::noinline]] std::optional<Thrown> failure_of(const Action& action) {
   try {
     action();
     return std::nullopt;

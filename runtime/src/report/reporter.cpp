@@ -13,6 +13,9 @@ constexpr std::size_t crowd = 4096;
 constexpr std::size_t most_callbacks_waiting = 10'000;
 /// After a run of reports the next ones gather this long: waking a thread for each costs more than handling it.
 constexpr std::chrono::milliseconds gathering_time{2};
+/// After a long run, they gather longer.
+constexpr std::size_t long_run = 16;
+constexpr std::chrono::milliseconds long_gathering_time{10};
 
 /// The observer may be what is broken, so its failure cannot go through it.
 template <class Action>
@@ -120,8 +123,9 @@ void Reporter::serve() {
     asleep_ = items_.empty();
     posted_changed_.wait(lock, [this] { return closing_ || !items_.empty(); });
     if (items_.empty()) return;
+    const auto gather_for = items_.size() < long_run ? gathering_time : long_gathering_time;
     pass_on(lock);
-    posted_changed_.wait_for(lock, gathering_time, [this] { return closing_ || urgent_; });
+    posted_changed_.wait_for(lock, gather_for, [this] { return closing_ || urgent_; });
   }
 }
 

@@ -1,27 +1,42 @@
 #include "settle/report.hpp"
 
 namespace twolane::detail {
+namespace {
+
+/// `take` copies or moves one of the attempt's texts.
+template <class AnyAttempt, class Take>
+Report make_report(AnyAttempt& attempt, const Plan& plan, Take take) {
+  auto& result = attempt.result;
+  auto& properties = attempt.input.message.properties;
+  Report report{.service = attempt.parts.options.service,
+                .topic = std::string(attempt.topic()),
+                .message_id = take(properties.message_id),
+                .correlation_id = take(properties.correlation_id),
+                .attempt = attempt.number(),
+                .outcome = plan.outcome.value_or(Outcome::requeued),
+                .handler_time = attempt.handler_time,
+                .lane = plan.lane,
+                .category = plan.category,
+                .retry_after = plan.wait,
+                .exception_type = take(result.exception_type),
+                .exception_message = take(result.exception_message),
+                .code = take(result.code),
+                .note = take(result.note),
+                .thrown_at = take(result.thrown_at),
+                .stack = take(result.stack),
+                .likely_business_rule = plan.likely_business_rule};
+  if (!plan.note.empty()) report.note.append(report.note.empty() ? "" : "; ").append(plan.note);
+  return report;
+}
+
+}  // namespace
 
 Report report_of(const Attempt& attempt, const Plan& plan) {
-  const Result& result = attempt.result;
-  const Properties& properties = attempt.input.message.properties;
-  return {.service = attempt.parts.options.service,
-          .topic = std::string(attempt.topic()),
-          .message_id = properties.message_id,
-          .correlation_id = properties.correlation_id,
-          .attempt = attempt.number(),
-          .outcome = plan.outcome.value_or(Outcome::requeued),
-          .handler_time = attempt.handler_time,
-          .lane = plan.lane,
-          .category = plan.category,
-          .retry_after = plan.wait,
-          .exception_type = result.exception_type,
-          .exception_message = result.exception_message,
-          .code = result.code,
-          .note = result.note + (result.note.empty() || plan.note.empty() ? "" : "; ") + plan.note,
-          .thrown_at = result.thrown_at,
-          .stack = result.stack,
-          .likely_business_rule = plan.likely_business_rule};
+  return make_report(attempt, plan, [](const std::string& text) { return text; });
+}
+
+Report last_report_of(Attempt& attempt, const Plan& plan) {
+  return make_report(attempt, plan, [](std::string& text) { return std::move(text); });
 }
 
 }  // namespace twolane::detail

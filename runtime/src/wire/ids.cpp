@@ -4,7 +4,6 @@
 #include <uuid/uuid.h>
 
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <system_error>
 
@@ -16,6 +15,12 @@ using Uuid = std::array<unsigned char, 16>;
 /// 7b1d3c52-6f0e-4a9b-9c44-2d8e5a17f3b6, the namespace of derived ids. It is part of the wire.
 constexpr Uuid id_namespace{0x7b, 0x1d, 0x3c, 0x52, 0x6f, 0x0e, 0x4a, 0x9b,
                             0x9c, 0x44, 0x2d, 0x8e, 0x5a, 0x17, 0xf3, 0xb6};
+
+bool is_hex_digit(char letter) {
+  const unsigned byte = static_cast<unsigned char>(letter);
+  // With no branch, which would be mispredicted for every other digit of a random id.
+  return static_cast<int>(byte - '0' < 10U) + static_cast<int>((byte | 0x20U) - 'a' < 6U) != 0;
+}
 
 std::string to_text(const Uuid& uuid) {
   std::string text(UUID_STR_LEN - 1, '\0');
@@ -54,7 +59,7 @@ std::string as_guid(const std::string& id) {
   bool is_guid = id.size() == UUID_STR_LEN - 1;
   for (std::size_t at = 0; is_guid && at < id.size(); ++at) {
     const bool dash = at == 8 || at == 13 || at == 18 || at == 23;
-    is_guid = dash ? id[at] == '-' : std::isxdigit(static_cast<unsigned char>(id[at])) != 0;
+    is_guid = dash ? id[at] == '-' : is_hex_digit(id[at]);
   }
   return is_guid ? id : derive(id);
 }

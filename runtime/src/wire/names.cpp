@@ -34,7 +34,7 @@ void check_name(const std::string& refusal, std::string_view name, std::size_t l
 
 void check_topic(std::string_view topic) {
   // This runs for every message sent, so the usual topic is passed without building any text.
-  const auto usual = [](char byte) { return (byte >= 'a' && byte <= 'z') || byte == '_' || byte == '.'; };
+  const auto usual = [](char byte) { return byte > '*' && byte <= '~' && byte != '/'; };
   if (topic.empty() || topic.size() > max_topic || topic.starts_with("amq.") || !std::ranges::all_of(topic, usual)) {
     check_name("malformed topic", topic, max_topic, " *#/");
   }

@@ -29,7 +29,11 @@ Envelope addressed(Payload payload, const SendOptions& options) {
 /// A DShop consumer fails on a message with no context.
 void ensure_context(Envelope& message) {
   HeaderValue& context = message.headers[header::message_context];
-  if (!context.text()) context = R"({"id":")" + as_guid(message.properties.correlation_id) + R"("})";
+  if (context.text()) return;
+  std::string text;
+  text.reserve(48);
+  text.append(R"({"id":")").append(as_guid(message.properties.correlation_id)).append(R"("})");
+  context = std::move(text);
 }
 
 }  // namespace
@@ -51,8 +55,8 @@ Envelope follow_up_message(Payload payload, const SendOptions& options, const En
     properties.message_id = follow_up_id(input.properties.message_id, queue, message.routing_key, ordinal);
   }
   if (properties.correlation_id.empty()) properties.correlation_id = input.properties.correlation_id;
-  for (const char* name : {header::message_context, header::traceparent, header::tracestate, header::baggage,
-                           header::request_id, header::answer_queue}) {
+  for (const std::string_view name : {header::message_context, header::traceparent, header::tracestate, header::baggage,
+                                      header::request_id, header::answer_queue}) {
     if (const auto inherited = input.headers.find(name); inherited != input.headers.end()) {
       message.headers.insert(*inherited);
     }

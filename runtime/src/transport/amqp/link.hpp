@@ -36,6 +36,8 @@ class Link {
   void connect(const std::function<bool()>& cancelled);
   /// Gives the client a moment to finish, then breaks the socket.
   void close();
+  /// Returns when the time is up or the bell rings.
+  void pause(Clock::duration duration) const;
 
   const Bell& bell() const { return bell_; }
   bool closing() const { return closing_; }
@@ -48,7 +50,6 @@ class Link {
   State dial_any();
   State redial();
   void run(State state);
-  void pause(Clock::duration duration) const;
   void on_blocked(const std::optional<std::string>& reason);
 
   Client& client_;

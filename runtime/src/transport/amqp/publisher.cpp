@@ -14,6 +14,9 @@ constexpr std::size_t bytes_per_turn = std::size_t{64} << 10U;
 /// instead, which spares both sides a wake-up and a packet for each message. At light load nothing waits.
 constexpr std::size_t busy = 16;
 constexpr auto gathering_time = 500us;
+/// With this many, the broker has work for several times as long, so even its confirms are left to gather.
+constexpr std::size_t very_busy = 128;
+constexpr auto long_gathering_time = 2ms;
 constexpr std::size_t frame_overhead = 512;
 constexpr const char* stopped = "the bus stopped before the broker confirmed it";
 
@@ -84,6 +87,9 @@ void Publisher::wait(Connection& connection, bool gather) {
     const std::lock_guard lock(mutex_);
     gathering_ = gather;
     if (!gather && !inbox_.empty()) return;
+  }
+  if (gather && tracker_.unconfirmed() >= very_busy && !connection.has_unwritten()) {
+    return link_.pause(long_gathering_time);
   }
   const Clock::duration limit = tracker_.empty() ? 1000ms : tick_interval;
   connection.wait(gather ? gathering_time : limit, &link_.bell());
