@@ -112,6 +112,15 @@ TEST_P(Prefetch, ChangesUnderLoadLoseRepeatAndReorderNothing) {
   EXPECT_FALSE(Probe(url).try_take(queue->name));
 }
 
+TEST_P(Prefetch, ADeliveryWhoseConfirmsNeverComeDoesNotHoldUpLaterAcks) {
+  read(600, 512);
+  hold(512);
+  transport->awaits_confirms(held.front().receipt);
+  held.pop_front();
+  acknowledge(511);
+  hold(88);
+}
+
 TEST_P(Prefetch, ADeliveryThatWentBackSaysHowOftenWhereTheQueueCounts) {
   read(1, 1);
   for (int returns = 0; returns < 3; ++returns) {

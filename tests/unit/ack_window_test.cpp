@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
 #include <map>
 
 namespace twolane::detail::amqp {
@@ -27,6 +28,21 @@ TEST(AckWindow, ARunOfAcksTakesOneFrame) {
   EXPECT_FALSE(window.has_frames());
 }
 
+TEST(AckWindow, AcksThatWaitForAnEarlierDeliveryShareItsFrame) {
+  AckWindow window = window_of(6);
+  window.awaits_confirms(3);
+  EXPECT_FALSE(window.oldest_awaits_confirms());
+  for (const int tag : {1, 2, 4, 5}) {
+    window.settle(tag, Disposition::ack);
+  }
+  EXPECT_TRUE(window.oldest_awaits_confirms());
+  EXPECT_THAT(window.take_frames_in_turn(), ::testing::ElementsAre(Frame{2, Disposition::ack, true}));
+  window.settle(3, Disposition::ack);
+  EXPECT_FALSE(window.oldest_awaits_confirms());
+  EXPECT_THAT(window.take_frames_in_turn(), ::testing::ElementsAre(Frame{5, Disposition::ack, true}));
+  EXPECT_FALSE(window.has_frames());
+}
+
 TEST(AckWindow, AnUnknownOrRepeatedTagSendsNothing) {
   AckWindow window = window_of(1);
   window.settle(1, Disposition::ack);
@@ -46,14 +62,15 @@ TEST(AckWindow, TheBrokerEndsUpWithExactlyWhatWasSettled) {
       const Disposition disposition = ack ? Disposition::ack : Disposition::requeue;
       window.settle(number % deliveries + 1, disposition);
       asked.emplace(number % deliveries + 1, disposition);
-      if (!flush) continue;
-      for (const Frame& frame : window.take_frames()) {
+      if (!flush && number % 2 == 0) continue;
+      for (const Frame& frame : flush ? window.take_frames() : window.take_frames_in_turn()) {
         RC_ASSERT(!broker.contains(frame.tag));
         for (std::uint64_t tag = frame.multiple ? 1 : frame.tag; tag <= frame.tag; ++tag) {
           broker.emplace(tag, frame.disposition);
         }
       }
-      RC_ASSERT(broker == asked);
+      RC_ASSERT(std::ranges::includes(asked, broker));
+      if (flush) RC_ASSERT(broker == asked);
     }
   }));
 }

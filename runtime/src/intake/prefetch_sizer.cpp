@@ -9,7 +9,7 @@ namespace {
 constexpr std::chrono::milliseconds work_ahead{250};
 /// One runs while the next arrives.
 constexpr int least_prefetch = 2;
-constexpr int usual_most_prefetch = 256;
+constexpr int usual_most_prefetch = 1024;
 /// Nothing is known of the bodies yet, and this many of the largest fit the budget.
 constexpr int most_at_first = 4;
 

@@ -49,6 +49,7 @@ void Settler::settle(std::unique_ptr<Attempt> attempt, Plan&& plan, Then then) {
     return;
   }
   in_flight_.begin();
+  parts_.transport.awaits_confirms(attempt->receipt);
   carry_out(std::make_shared<Settlement>(std::move(attempt), std::move(plan), std::move(then)));
 }
 
@@ -199,13 +200,13 @@ void Settler::plan_again(const Shared& settlement, const std::string& destinatio
   carry_out(settlement);
 }
 
-void Settler::conclude(const Attempt& attempt, const Plan& plan, bool unheard) {
+void Settler::conclude(Attempt& attempt, const Plan& plan, bool unheard) {
   const bool goes_back = plan.step == Step::return_in_place;
   // The deliveries of an ordered queue go back only all together.
   if (!goes_back || !attempt.place)
     parts_.transport.settle(attempt.receipt, goes_back ? Disposition::requeue : Disposition::ack);
   if (!plan.outcome || (plan.outcome == Outcome::handled && !parts_.reporter.wants_successes())) return;
-  Report report = report_of(attempt, plan);
+  Report report = last_report_of(attempt, plan);
   report.unheard = unheard;
   parts_.reporter.report(std::move(report));
 }

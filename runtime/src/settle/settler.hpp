@@ -36,7 +36,7 @@ class Settler {
   void publish_parked_copy(const Shared& settlement);
   void publish_fault(const Shared& settlement);
   void plan_again(const Shared& settlement, const std::string& destination, const PublishResult& failure);
-  void conclude(const Attempt& attempt, const Plan& plan, bool unheard = false);
+  void conclude(Attempt& attempt, const Plan& plan, bool unheard = false);
   void finish(Settlement& settlement);
 
   const BusParts& parts_;

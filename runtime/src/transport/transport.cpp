@@ -9,7 +9,7 @@ QueueSpec due_queue(std::string_view service) {
   return {.name = names.due(), .time_to_live = time_to_relay, .dead_letter_exchange = names.out()};
 }
 
-Publication publication_of(Envelope message, bool is_command, const std::string& service) {
+Publication publication_of(Envelope&& message, bool is_command, const std::string& service) {
   Publication publication{.message = std::move(message)};
   if (const auto wait = publication.message.delay; wait.count() > 0) {
     const auto kind = is_command ? DelayRoute::Kind::command : DelayRoute::Kind::event;

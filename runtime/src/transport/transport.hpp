@@ -101,7 +101,7 @@ struct Publication {
 };
 
 /// A new message on its way to its topic's exchange, through the service's delay queues if it has a delay.
-Publication publication_of(Envelope message, bool is_command, const std::string& service);
+Publication publication_of(Envelope&& message, bool is_command, const std::string& service);
 /// A copy for its work queue, which it reaches after `wait`.
 Publication retry_publication(Envelope copy, std::chrono::milliseconds wait, const std::string& service);
 
@@ -153,12 +153,14 @@ class Transport {
   virtual void resume() {}
   /// Takes one message, after every earlier `settle`. Nothing when the queue is empty or out of reach.
   virtual std::optional<Delivery> fetch(SourceId source) = 0;
+  /// A hint that the delivery will be settled when the broker has confirmed some publishes. Later acks may wait for it.
+  virtual void awaits_confirms(const Receipt& /*receipt*/) {}
   /// Does nothing with a stale receipt.
   virtual void settle(const Receipt& receipt, Disposition disposition) = 0;
   virtual bool holds(const Receipt& receipt) const = 0;
 
   /// Repeats the publish, across lost connections, until the broker confirms or refuses it or its deadline passes.
-  virtual void publish(Publication publication) = 0;
+  virtual void publish(Publication&& publication) = 0;
   virtual std::size_t header_room() const = 0;
 
   virtual LinkState state() const = 0;

@@ -26,7 +26,7 @@ Clock::time_point drain(PrefetchSizer& sizer, int messages, std::size_t bytes, C
 TEST(AutomaticPrefetch, OneQuickMessageOpensItFully) {
   PrefetchSizer sizer(1);
   drain(sizer, 1, 250, 10us, 10us);
-  EXPECT_EQ(sizer.prefetch(), 256);
+  EXPECT_EQ(sizer.prefetch(), 1024);
 }
 
 TEST(AutomaticPrefetch, SlowJobsAreLeftInTheQueueForOtherInstances) {
@@ -60,7 +60,7 @@ TEST(AutomaticPrefetch, ItShrinksWhenDeliveriesWaitOrWeighTooMuchAndGrowsAgain) 
   EXPECT_TRUE(sizer.shrink(100, 25'000, now, now + 1100ms));
   EXPECT_EQ(sizer.prefetch(), 2);
   const Clock::time_point later = drain(sizer, 50, 250, 10us, 10us, now + 2s);
-  EXPECT_EQ(sizer.prefetch(), 256);
+  EXPECT_EQ(sizer.prefetch(), 1024);
 
   sizer.arrived(fifteen_mib);
   EXPECT_TRUE(sizer.shrink(5, 5 * fifteen_mib, later, later));
@@ -75,7 +75,7 @@ TEST(AutomaticPrefetch, UnderAnySteadyLoadItSettlesAndGivesNothingBack) {
     PrefetchSizer sizer(workers);
     Clock::time_point now = drain(sizer, 100, bytes, handler_time, handler_time / workers);
     const int settled = sizer.prefetch();
-    RC_ASSERT(settled >= 2 && settled <= std::max(256, 2 * workers));
+    RC_ASSERT(settled >= 2 && settled <= std::max(1024, 2 * workers));
     RC_ASSERT(settled <= 4 || settled * bytes <= PrefetchSizer::byte_budget);
 
     now = drain(sizer, 100, bytes, handler_time, handler_time / workers, now);

@@ -10,6 +10,11 @@ void AckWindow::delivered(std::uint64_t tag, Clock::time_point now) {
   open_.insert(in_turn ? open_.end() : std::ranges::lower_bound(open_, tag, {}, &Open::tag), {tag, now});
 }
 
+void AckWindow::awaits_confirms(std::uint64_t tag) {
+  const auto delivery = std::ranges::lower_bound(open_, tag, {}, &Open::tag);
+  if (delivery != open_.end() && delivery->tag == tag) delivery->awaits_confirms = true;
+}
+
 void AckWindow::settle(std::uint64_t tag, Disposition disposition) {
   const bool in_turn = open_.empty() || open_.front().tag == tag;
   const auto delivery = in_turn ? open_.begin() : std::ranges::lower_bound(open_, tag, {}, &Open::tag);
@@ -20,17 +25,24 @@ void AckWindow::settle(std::uint64_t tag, Disposition disposition) {
 }
 
 std::vector<AckWindow::Frame> AckWindow::take_frames() {
-  std::ranges::sort(settled_, {}, &Frame::tag);
+  std::vector<Frame> frames = take_frames_in_turn();
+  frames.insert(frames.end(), settled_.begin(), settled_.end());
+  settled_.clear();
+  return frames;
+}
+
+std::vector<AckWindow::Frame> AckWindow::take_frames_in_turn() {
+  if (!std::ranges::is_sorted(settled_, {}, &Frame::tag)) std::ranges::sort(settled_, {}, &Frame::tag);
   std::vector<Frame> frames;
-  for (const Frame& frame : settled_) {
-    const bool below_all_open = open_.empty() || frame.tag < open_.front().tag;
-    if (below_all_open && !frames.empty() && frames.back().disposition == frame.disposition) {
-      frames.back() = {frame.tag, frame.disposition, true};
+  auto frame = settled_.begin();
+  for (; frame != settled_.end() && (open_.empty() || frame->tag < open_.front().tag); ++frame) {
+    if (!frames.empty() && frames.back().disposition == frame->disposition) {
+      frames.back() = {frame->tag, frame->disposition, true};
     } else {
-      frames.push_back(frame);
+      frames.push_back(*frame);
     }
   }
-  settled_.clear();
+  settled_.erase(settled_.begin(), frame);
   return frames;
 }
 

@@ -21,10 +21,13 @@ class AckWindow {
   };
 
   void delivered(std::uint64_t tag, Clock::time_point now);
+  void awaits_confirms(std::uint64_t tag);
   /// Does nothing with a tag that is unknown or settled already: the broker would close the channel.
   void settle(std::uint64_t tag, Disposition disposition);
   /// Frames for all that is settled. None covers an open delivery, and an open delivery holds none back.
   std::vector<Frame> take_frames();
+  /// Frames for what is settled before the oldest open delivery. The rest stays.
+  std::vector<Frame> take_frames_in_turn();
 
   bool has_frames() const { return !settled_.empty(); }
   std::size_t open() const { return open_.size(); }
@@ -34,11 +37,13 @@ class AckWindow {
   std::size_t overtakings() const { return overtakings_; }
   /// When the oldest open delivery arrived.
   std::optional<Clock::time_point> oldest() const;
+  bool oldest_awaits_confirms() const { return !open_.empty() && open_.front().awaits_confirms; }
 
  private:
   struct Open {
     std::uint64_t tag;
     Clock::time_point arrived;
+    bool awaits_confirms = false;
   };
 
   /// Sorted by tag.

@@ -40,9 +40,10 @@ class AmqpTransport final : public Transport {
   void pause() override { consumer_.pause(); }
   void resume() override { consumer_.set_paused(false); }
   std::optional<Delivery> fetch(SourceId source) override { return consumer_.fetch(source); }
+  void awaits_confirms(const Receipt& receipt) override { consumer_.awaits_confirms(receipt); }
   void settle(const Receipt& receipt, Disposition disposition) override { consumer_.settle(receipt, disposition); }
   bool holds(const Receipt& receipt) const override { return consumer_.holds(receipt); }
-  void publish(Publication publication) override { publisher_.publish(std::move(publication)); }
+  void publish(Publication&& publication) override { publisher_.publish(std::move(publication)); }
   std::size_t header_room() const override { return publisher_.header_room(); }
 
   LinkState state() const override {

@@ -73,6 +73,23 @@ bool Connection::is_open(Channel channel) const {
   return found != channels_.end() && found->second.id == channel;
 }
 
+void Connection::cancel(Channel channel, const std::string& consumer_tag, std::function<void(Delivered&&)> take) {
+  if (take && is_open(channel)) {
+    for (Event& event : std::exchange(events_, {})) {
+      auto* delivery = std::get_if<Delivered>(&event);
+      if (delivery != nullptr && delivery->channel == channel) {
+        take(std::move(*delivery));
+      } else {
+        events_.push_back(std::move(event));
+      }
+    }
+    channels_[number_of(channel)].take = std::move(take);
+  }
+  // If this throws, the channel's state is gone.
+  call(channel, AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer_tag), 0});
+  channels_[number_of(channel)].take = nullptr;
+}
+
 void Connection::publish(Channel channel, const Envelope& message) {
   if (!is_open(channel)) return;
   amqp_basic_publish_t mandatory{0, bytes_of(message.exchange), bytes_of(message.routing_key), 1, 0};
@@ -272,6 +289,8 @@ void Connection::on_content(ChannelState& channel, const amqp_frame_t& frame) {
   if (channel.partial_is_reply) {
     fetched_ = std::get<Delivered>(std::move(*channel.partial));
     replied_ = true;
+  } else if (channel.take) {
+    channel.take(std::get<Delivered>(std::move(*channel.partial)));
   } else {
     events_.push_back(std::move(*channel.partial));
   }

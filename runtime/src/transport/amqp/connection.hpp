@@ -41,6 +41,9 @@ class Connection {
   void call(Channel channel, amqp_method_number_t method, Request request) {
     call_erased(channel, method, &request);
   }
+  /// Cancels a consumer, as `call` would. Its deliveries go to `take` as they arrive, since a whole prefetch of large
+  /// bodies may come before the reply. `take` must not use the connection.
+  void cancel(Channel channel, const std::string& consumer_tag, std::function<void(Delivered&&)> take);
   /// The message count in the latest reply to `queue.declare` or `basic.get`.
   std::uint32_t message_count() const { return message_count_; }
   /// The consumer count in the latest reply to `queue.declare`.
@@ -78,6 +81,8 @@ class Connection {
     std::optional<Event> partial = {};
     bool partial_is_reply = false;
     std::uint64_t body_size = 0;
+    /// Set during `cancel`.
+    std::function<void(Delivered&&)> take = {};
   };
 
   static amqp_channel_t number_of(Channel channel) { return static_cast<amqp_channel_t>(channel); }

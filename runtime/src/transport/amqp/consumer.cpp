@@ -145,6 +145,11 @@ std::optional<Delivery> Consumer::fetch(SourceId source) {
   return delivery;
 }
 
+void Consumer::awaits_confirms(const Receipt& receipt) {
+  const std::lock_guard lock(mutex_);
+  if (!closed_) awaiting_confirms_.push_back(receipt);
+}
+
 void Consumer::settle(const Receipt& receipt, Disposition disposition) {
   {
     const std::lock_guard lock(mutex_);
@@ -237,6 +242,7 @@ void Consumer::work_through_inbox(Session& session) {
   const auto now = Clock::now();
   std::vector<Shared> wanted;
   std::vector<std::pair<Receipt, Disposition>> settled;
+  std::vector<Receipt> awaiting_confirms;
   bool has_task = false;
   {
     // Taken together, so that a consumer is cancelled before its deliveries go back, and acks go before a fetch.
@@ -251,6 +257,7 @@ void Consumer::work_through_inbox(Session& session) {
     }
     if (has_task || now >= acks_due_ || std::ranges::any_of(wanted, &Shared::return_all)) {
       settled.swap(settled_);
+      awaiting_confirms.swap(awaiting_confirms_);
       acks_taken_at_ = now;
       acks_due_ = never;
       for (const auto& entry : settled) {
@@ -260,6 +267,9 @@ void Consumer::work_through_inbox(Session& session) {
   }
   if (!wanted.empty() && !link_.closing()) reconcile(session, wanted);
 
+  for (const Receipt& receipt : awaiting_confirms) {
+    readers_[receipt.source].awaits_confirms(receipt);
+  }
   if (!settled.empty()) acknowledge(session, settled);
   for (SourceId id = 0; id < wanted.size() && !link_.closing(); ++id) {
     if (wanted[id].return_all) return_all(session, readers_[id]);

@@ -31,6 +31,7 @@ class Consumer final : private Link::Client {
   void pause();
   void set_paused(bool paused);
   std::optional<Delivery> fetch(SourceId source);
+  void awaits_confirms(const Receipt& receipt);
   void settle(const Receipt& receipt, Disposition disposition);
   bool holds(const Receipt& receipt) const;
   void close();
@@ -100,6 +101,7 @@ class Consumer final : private Link::Client {
   std::vector<Shared> shared_;
   std::deque<Task> tasks_;
   std::vector<std::pair<Receipt, Disposition>> settled_;
+  std::vector<Receipt> awaiting_confirms_;
   Clock::time_point acks_due_ = Clock::time_point::max();
   Clock::time_point acks_taken_at_ = {};
   bool flow_changed_ = false;

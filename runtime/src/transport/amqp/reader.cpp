@@ -16,8 +16,13 @@ constexpr std::size_t most_remembered_starts = 64;
 /// A move costs a few round trips, so it must save many frames.
 constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
-/// A queue that has not filled a consumer's prefetch in this time has nothing to deliver.
+/// A queue that has not sent this many deliveries in this time has nothing to deliver.
 constexpr std::chrono::milliseconds time_to_fill_prefetch{100};
+constexpr int deliveries_in_that_time = 256;
+/// From a delivery's arrival, how long the acks behind it may wait for its confirms.
+constexpr std::chrono::milliseconds patience{100};
+/// A smaller prefetch would be used up during the wait, which costs more than the frames.
+constexpr int least_prefetch_for_patience = 512;
 constexpr std::size_t most_quick_ack_commands = 12;
 constexpr std::chrono::milliseconds slow_ack_interval{250};
 
@@ -47,17 +52,31 @@ void Reader::add_topic(Topology& topology, const std::string& topic) {
 }
 
 Clock::time_point Reader::steer(Connection& connection) {
+  Clock::time_point again = steer_consumer(connection);
+  for (const Line& line : lines_) {
+    if (!line.window.has_frames() || replace_by_ || acks_held_until_) continue;
+    if (Clock::now() >= end_of_patience(line)) connection.batch([&] { send_acks(connection); });
+    if (line.window.has_frames()) again = std::min(again, end_of_patience(line));
+  }
+  return again;
+}
+
+Clock::time_point Reader::steer_consumer(Connection& connection) {
   if (!is_open()) return Clock::time_point::max();
+  const auto pass_on = [this](Delivered&& delivered) {
+    receive(std::move(delivered), Clock::now());
+    hand_over();
+  };
   if (consumer_ && !push_ && !paused_) {
-    cancel(connection);
+    cancel(connection, pass_on);
   } else if (consumer_ && (paused_ || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
     // A quorum queue takes back what is on its way to a cancelled consumer, which reorders it and counts as a
     // delivery. Nothing is on its way once the consumer has used its whole prefetch.
     if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
-    const bool full =
-        std::cmp_greater_equal(lines_[current_].window.unacknowledged_after(consumer_->after_tag), consumer_->prefetch);
-    if (!full && Clock::now() < *replace_by_) return *replace_by_;
-    cancel(connection);
+    const auto used = static_cast<int>(lines_[current_].window.unacknowledged_after(consumer_->after_tag));
+    const Clock::time_point until = *replace_by_ + used / deliveries_in_that_time * time_to_fill_prefetch;
+    if (used < consumer_->prefetch && Clock::now() < until) return until;
+    cancel(connection, pass_on);
   }
   const bool pushes = push_ && !paused_;
   if (replace_by_ || (acks_held_until_ && (pushes || Clock::now() >= *acks_held_until_))) release_acks(connection);
@@ -97,6 +116,11 @@ void Reader::hand_over() {
   received_.clear();
 }
 
+void Reader::awaits_confirms(const Receipt& receipt) {
+  if (receipt.generation != generation_) return;
+  lines_[receipt.tag % most_lines].window.awaits_confirms(receipt.tag / most_lines);
+}
+
 void Reader::settle(const Receipt& receipt, Disposition disposition) {
   if (receipt.generation != generation_) return;
   lines_[receipt.tag % most_lines].window.settle(receipt.tag / most_lines, disposition);
@@ -108,8 +132,12 @@ void Reader::send_acks(Connection& connection) {
   // is closed. A cancel or a fetch is answered only when the queue has caught up. After those, few commands are sent.
   if (!consumer_ && ack_commands_ >= most_quick_ack_commands) {
     acks_held_until_ = Clock::now() + slow_ack_interval;
-  } else {
-    write_acks(connection);
+    return;
+  }
+  const auto now = Clock::now();
+  for (Line& line : lines_) {
+    AckWindow& window = line.window;
+    write_acks(connection, line, now < end_of_patience(line) ? window.take_frames_in_turn() : window.take_frames());
   }
 }
 
@@ -126,7 +154,11 @@ void Reader::finish_consuming(Connection& connection) {
 void Reader::release_acks(Connection& connection) {
   replace_by_.reset();
   acks_held_until_.reset();
-  connection.batch([&] { write_acks(connection); });
+  connection.batch([&] {
+    for (Line& line : lines_) {
+      write_acks(connection, line, line.window.take_frames());
+    }
+  });
 }
 
 void Reader::flush_acks(Connection& connection) {
@@ -194,6 +226,11 @@ std::size_t Reader::best_line() const {
   return idle == most_lines ? current_ : idle;
 }
 
+Clock::time_point Reader::end_of_patience(const Line& line) const {
+  const bool has_room = consumer_ && consumer_->prefetch >= least_prefetch_for_patience && !source_.one_consumer;
+  return has_room && line.window.oldest_awaits_confirms() ? *line.window.oldest() + patience : Clock::time_point{};
+}
+
 void Reader::consume(Connection& connection) {
   const Clock::time_point began = Clock::now();
   const std::size_t line = best_line();
@@ -211,21 +248,15 @@ void Reader::consume(Connection& connection) {
   consumer_starts_.push_back(began);
 }
 
-void Reader::cancel(Connection& connection) {
+void Reader::cancel(Connection& connection, std::function<void(Delivered&&)> take) {
   if (const auto consumer = std::exchange(consumer_, std::nullopt)) {
-    connection.call(channel(), AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer->tag), 0});
+    connection.cancel(channel(), consumer->tag, std::move(take));
     ack_commands_ = 0;
   }
 }
 
-void Reader::write_acks(Connection& connection) {
-  for (Line& line : lines_) {
-    if (line.window.has_frames()) write_acks(connection, line);
-  }
-}
-
-void Reader::write_acks(Connection& connection, Line& line) {
-  const std::vector<AckWindow::Frame> frames = line.window.take_frames();
+void Reader::write_acks(Connection& connection, Line& line, const std::vector<AckWindow::Frame>& frames) {
+  if (frames.empty()) return;
   // The broker gives a quorum queue one command for each frame, but in a transaction one for a whole run of acks.
   // A channel cannot leave that mode.
   if (frames.size() >= frames_worth_a_transaction && !std::exchange(line.transactional, true)) {

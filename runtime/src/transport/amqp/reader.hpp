@@ -14,8 +14,9 @@ namespace twolane::detail::amqp {
 ///
 /// A consumer keeps the prefetch that it began with, so a new prefetch needs a new consumer.
 ///
-/// Behind a stuck delivery every ack needs a frame of its own, which slows the broker. The reader then moves on to
-/// another channel, and leaves that delivery behind. Its channels are lost together.
+/// Behind an open delivery every ack needs a frame of its own, which slows the broker. So where the prefetch has room,
+/// those acks wait for a delivery that only lacks its confirms. If a delivery is stuck, the reader moves on to another
+/// channel, and leaves it behind. Its channels are lost together.
 class Reader {
  public:
   Reader(SourceId id, Source source, const std::string& service);
@@ -32,8 +33,8 @@ class Reader {
   /// Declares and binds the queue, and opens the channel if there is none. Throws `ChannelError`, as do the next three.
   void open(Connection& connection, Topology& topology);
   void add_topic(Topology& topology, const std::string& topic);
-  /// Starts, cancels or replaces the consumer as `want` asks. Call it again after any delivery or ack, and by the time
-  /// that it returns.
+  /// Starts, cancels or replaces the consumer as `want` asks, and sends the acks that have waited long enough. Call it
+  /// again after any delivery or ack, and by the time that it returns.
   Clock::time_point steer(Connection& connection);
   std::optional<Delivery> fetch(Connection& connection);
   /// Looks for a backlog, if the source wants to know of one.
@@ -46,6 +47,7 @@ class Reader {
   void receive(Delivered&& delivered, Clock::time_point now);
   /// Passes on what `receive` has gathered.
   void hand_over();
+  void awaits_confirms(const Receipt& receipt);
   void settle(const Receipt& receipt, Disposition disposition);
   void send_acks(Connection& connection);
   /// Sends also the acks that `send_acks` would hold back.
@@ -86,10 +88,12 @@ class Reader {
   std::size_t held() const;
   /// The line for the next consumer: the current one, an idle one, or one past the last.
   std::size_t best_line() const;
+  Clock::time_point steer_consumer(Connection& connection);
+  /// Until when the acks behind the line's oldest open delivery wait for it.
+  Clock::time_point end_of_patience(const Line& line) const;
   void consume(Connection& connection);
-  void cancel(Connection& connection);
-  void write_acks(Connection& connection);
-  void write_acks(Connection& connection, Line& line);
+  void cancel(Connection& connection, std::function<void(Delivered&&)> take = {});
+  void write_acks(Connection& connection, Line& line, const std::vector<AckWindow::Frame>& frames);
   void open_line(Connection& connection);
   Delivery accept(Delivered&& delivered, Clock::time_point now);
   void declare(Topology& topology) const;
@@ -105,7 +109,7 @@ class Reader {
   bool push_ = false;
   bool paused_ = false;
   std::optional<BrokerConsumer> consumer_;
-  /// While the consumer waits to be replaced, acks are held back; this is when that ends at the latest.
+  /// While the consumer waits to be replaced, acks are held back; this is when that ends if few deliveries come.
   std::optional<Clock::time_point> replace_by_;
   /// Commands sent to the queue since it was last known to have caught up.
   std::size_t ack_commands_ = 0;

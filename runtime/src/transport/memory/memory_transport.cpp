@@ -32,7 +32,7 @@ class MemoryTransport final : public Transport {
   void settle(const Receipt& receipt, Disposition disposition) override { broker_->settle(receipt, disposition); }
   bool holds(const Receipt& receipt) const override { return broker_->holds(receipt); }
 
-  void publish(Publication publication) override {
+  void publish(Publication&& publication) override {
     using Status = PublishResult::Status;
     if (closed_) {
       publication.done({Status::unconfirmed, "the bus has stopped"});
