@@ -61,8 +61,8 @@ def main() -> None:
         parser.error("--rounds, --scale and --lines must be positive")
 
     with tempfile.TemporaryDirectory(prefix="twolane-bench-") as folder:
-        known = {case.name: case for case in interface_cases(rig, arguments.scale) + cases(rig, arguments.scale)}
         rig = Rig(arguments.build, Path(folder), url="", lines=arguments.lines)
+        known = {case.name: case for case in interface_cases(rig, arguments.scale) + cases(rig, arguments.scale)}
         if unknown := [name for name in arguments.names if name not in known]:
             parser.error(f"no case {unknown[0]!r}; there are {', '.join(known)}")
         prefix = subprocess.check_output([RABBITMQ4], text=True).strip() if arguments.rabbitmq == "4.2" else ""
