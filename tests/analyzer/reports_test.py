@@ -9,7 +9,7 @@ import unittest
 
 import jsonschema
 
-from project import CHECK, PRELUDE, RULE_FILE, RUNTIME_FLAGS, ProjectTest, warnings
+from project import CHECK, CHECKOUT, PRELUDE, RULE_FILE, RUNTIME_FLAGS, ProjectTest, warnings
 from sarif_rules import violations
 
 EVERY_CHECK = """#include "shop.hpp"
@@ -176,6 +176,11 @@ class BaselineTest(ProjectTest):
     def test_known_findings_pass_after_their_lines_have_moved(self):
         self.write({"order.cpp": "\n\n" + RULE_FILE.replace(") throw", ")\n    throw")})
         self.assertIn("0 new findings, 1 in the baseline", self.check("--baseline=known.json", status=0).stderr)
+
+    def test_one_that_release_0_1_0_wrote_holds_the_same_findings(self):
+        shutil.copytree(CHECKOUT / "tests/analyzer/fixtures/baseline-0.1.0", self.root, dirs_exist_ok=True)
+        self.database(RUNTIME_FLAGS, app=["shop.cpp"])
+        self.assertRegex(self.check("--baseline=known.json", status=0).stderr, "0 new findings, 16 in the baseline\n")
 
     def test_it_holds_in_another_checkout(self):
         shutil.copytree(self.root, self.root / "copy", ignore=shutil.ignore_patterns("copy", "build"))
