@@ -57,15 +57,34 @@ bool asks_question(const Provenance& provenance, const Verdict& verdict) {
          });
 }
 
-// Whether the function is a const method with a result, and the sender controls nothing but its object.
-bool is_accessor(const Provenance& provenance, const CallContext& context) {
-  if (context.is_entry || context.callers.front().call->point.term == 0) return false;
+// What the function is known as to its first caller. Of a handler or a lambda nothing is known.
+Meaning called_as(const Provenance& provenance, const CallContext& context) {
+  if (context.is_entry || context.function().role == Function::Role::lambda) return provenance.meaning(0);
   const CallContext::Caller& caller = context.callers.front();
-  const Symbol& method = *provenance.meaning(caller.context->terms()[caller.call->point.term].id).symbol;
+  const TermId call = caller.call->point.term;
+  return provenance.meaning(call == 0 ? 0 : caller.context->terms()[call].id);
+}
+
+// Whether the function is a const method with a result, and the sender controls nothing but its object.
+bool is_accessor(const Symbol& method, const CallContext& context) {
   const auto is_senders = [](const Data& input) { return has(input.origins, origin::sender); };
   return method.is_const && method.shape != Symbol::Shape::nothing &&
-         context.function().role != Function::Role::lambda &&
          llvm::none_of(llvm::drop_begin(context.inputs), is_senders);
+}
+
+// Whether the function is a constructor or a setter that is given a value to check, or a check that one of those calls.
+bool fills_object(const Provenance& provenance, const CallContext& context) {
+  const auto is_senders = [](const Data& input) { return has(input.origins, origin::sender); };
+  const auto fills = [&](const CallContext& one) {
+    // What a setter asks of its own object is a rule about that object's state.
+    return one.function().is_constructor ||
+           (called_as(provenance, one).names_setter && llvm::any_of(llvm::drop_begin(one.inputs), is_senders) &&
+            llvm::none_of(llvm::drop_begin(one.inputs),
+                          [](const Data& input) { return has(input.origins, origin::message); }));
+  };
+  return fills(context) ||
+         (!context.is_entry && called_as(provenance, context).symbol->shape == Symbol::Shape::nothing &&
+          fills(*context.callers.front().context));
 }
 
 Verdict about(Reason reason, OriginSet origins, FrameTerm at) {
@@ -175,8 +194,10 @@ Verdict Judge::evidence_of_library_call(const LibraryThrow& call, const Frame& f
   for (const TermId operand : llvm::reverse(operands)) {
     if (!has(origins_of(operand), wanted)) continue;
     Verdict verdict = about(reason_of(origins_of(operand)), origins_of(operand), {&frame, operand});
-    // An index that the program counts itself is more often kept in range than not.
-    const bool is_counted = call.what == index && operand == operands.front() && origins_of(operands.back()) != 0;
+    // An index that the program counts or has stored itself is more often kept in range than not.
+    const OriginSet position = origins_of(operands.back());
+    const bool is_counted =
+        call.what == index && (operand == operands.front() ? position != 0 : has(position, origin::selected));
     const bool is_doubtful = is_counted || has(verdict.origins, origin::status);
     verdict.confidence = is_doubtful ? Confidence::possible : Confidence::likely;
     return verdict;
@@ -247,6 +268,8 @@ Verdict Judge::evidence_of_throw(const Site& site, const Chain& chain) {
     // A wrapper that says which input was wrong is a refusal of its own.
     if (verdict.reason == Reason::mixed && quotes(provenance, site, origin::message | origin::asked, 0))
       verdict.reason = Reason::indirect;
+    // Around I/O, "failed to find" is said of an outage too.
+    if (verdict.reason == Reason::mixed && has(verdict.origins, origin::status)) verdict.reason = Reason::refused_input;
   } else if (decision.is_inside_failure) {
     verdict.reason = Reason::inside_failure;
   } else {
@@ -267,11 +290,14 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
   const Provenance& provenance = program_.provenance();
   const Id type = site.origin->type;
   const bool is_tie = verdict.reason >= Reason::own && verdict.reason <= Reason::indirect;
+  const Symbol& method = *called_as(provenance, context).symbol;
   return {.tone = tone_of({site.message, type_names(type) + " , " + site.origin->maker, site.guard->names}),
           .is_deep = context.depth > shallow,
           .is_logic_error = type == standard_type("logic_error"),
           .is_foreign_type = nature(type) == Nature::foreign,
-          .is_in_accessor = is_accessor(provenance, context),
+          .is_in_const_method = method.is_const,
+          .is_in_accessor = is_accessor(method, context),
+          .fills_object = fills_object(provenance, context),
           .reports_status = is_tie && quotes(provenance, site, origin::status, origin::sender),
           .asks_question = is_tie && asks_question(provenance, verdict)};
 }

@@ -23,16 +23,18 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
     case message:
     case caught_refusal:
     case selected:
-      if (!tone.refusal && ((verdict.reason == selected && tone.outage) || (appearance.is_deep && is_machinery))) {
+      if (!tone.refusal && appearance.is_deep && is_machinery) return give(Confidence::possible, of_machinery);
+      // As in `if (!repository.update(order)) throw Error("failed to ship")`.
+      if (!tone.refusal && verdict.reason == selected && (tone.outage || (tone.failure && tone.machinery)))
         return give(Confidence::possible, of_machinery);
-      }
       return give(Confidence::likely);
     case indirect:
       if (is_machinery) return give(Confidence::possible, of_machinery);
       return give(refuses || !appearance.is_deep ? Confidence::likely : Confidence::possible);
     case mixed:
     case asked:
-      if (refuses || is_unanswered) return give(Confidence::likely, of_refusal);
+      if ((refuses && (verdict.reason == mixed || !appearance.is_deep)) || is_unanswered)
+        return give(Confidence::likely, of_refusal);
       return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
     case refused_input:
       if ((refuses && !tone.failure) || is_unanswered) give(Confidence::likely, of_refusal);
@@ -55,12 +57,15 @@ std::string_view doubt_about(const Verdict& verdict, const Appearance& appearanc
   if (tone.plain_refusal) return {};
   if (tone.declares_bug) return "its author calls it a bug, or a misuse of an interface";
   if (appearance.is_foreign_type && !tone.refusal) return "its type is a library's, and says nothing of a refusal";
-  if (appearance.is_in_accessor && (appearance.is_deep || tone.bug)) {
+  if ((appearance.is_in_accessor && (appearance.is_deep || tone.bug)) ||
+      (appearance.is_in_const_method && tone.bug && !tone.refusal)) {
     return "an accessor usually checks an invariant of its object";
   }
+  const bool is_stored = has(verdict.origins, origin::loaded) && !has(verdict.origins, origin::message);
+  if (appearance.fills_object && (is_stored || (appearance.is_deep && has(verdict.origins, origin::selected))))
+    return "it checks an object that is built from stored state, which was checked when it was stored";
   if (!appearance.is_deep) return {};
   if (appearance.is_logic_error && (!tone.refusal || tone.bug)) return "std::logic_error is usually thrown for a bug";
-  const bool is_stored = has(verdict.origins, origin::loaded) && !has(verdict.origins, origin::message);
   return is_stored && verdict.reason != mixed ? "it may only check stored data" : "";
 }
 

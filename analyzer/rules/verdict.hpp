@@ -55,7 +55,9 @@ struct Appearance {
   bool is_deep = false;         // it is many calls below a handler, where most checks are of the program's invariants
   bool is_logic_error = false;  // exactly that type
   bool is_foreign_type = false;
+  bool is_in_const_method = false;
   bool is_in_accessor = false;  // a const method with a result, which finds fault with its own object
+  bool fills_object = false;    // it is in a constructor or a setter, or in a check that one of those calls
   bool reports_status = false;  // the exception is made from one
   bool asks_question = false;   // the condition calls a function with a name such as `find` or `exists`
 };

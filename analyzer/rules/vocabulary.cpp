@@ -14,7 +14,7 @@ constexpr std::string_view refusal =
     "empty|exceed*|too many|too large|too long|too short|too small|too low|too high|too big|at least|at most|limit|"
     "out of range|not allowed|not permitted|denied|forbidden|unauthori*|declined|rejected|expired|incorrect|wrong|find|"
     "validation|negative|is closed|frozen|suspended|blocked|unsupported|not support*|expected|parse|parsing|syntax|"
-    "is taken|revoked|input error";
+    "is taken|revoked|input error|decode|unexpected token|unexpected char*|unexpected end";
 
 constexpr std::string_view outage =
     "connect|connected|connecting|reconnect*|disconnect*|connection|socket*|unreachable|network error|tls|ssl|"
@@ -23,16 +23,18 @@ constexpr std::string_view outage =
     "environment variable|config|configuration|configured|misconfigured|cannot open|could not open|failed to open|"
     "unable to open|upstream|overloaded|no space left|too many open files";
 constexpr std::string_view machinery =
-    "database|db|sql*|query|backend|broker|rpc|server|network|gateway|cache|pool|storage|file|directory|stream|"
+    "database|db|sql*|query|backend|broker|server|network|gateway|cache|pool|storage|file|directory|stream|"
     "thread*|response|try again";
-constexpr std::string_view operations = "commit|rollback|save|saved|persist*|write|flush|send|sent|publish|exec*|ping";
+constexpr std::string_view operations =
+    "commit|rollback|save|saved|persist*|update|write|flush|send|sent|publish|exec*|ping|affected";
 constexpr std::string_view failure = "failed|failure|unable to|could not|couldnt|error while|error during";
 
 constexpr std::string_view bug =
     "internal|unexpected*|unhandled|corrupt*|inconsisten*|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
     "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned";
 constexpr std::string_view declared_bug =
-    "internal error|logic error|bug|invariant|assert*|impossible|never happen|not happen|cant happen|cannot happen|"
+    "internal error|server error|logic error|bug|invariant|assert*|impossible|never happen|not happen|cant "
+    "happen|cannot happen|"
     "never be reached|not reach|never get here|unreachable code|unimpl*|not implemented|not yet implemented|todo|fixme|"
     "programming error|sanity|null pointer|called|must call|before calling";
 

@@ -92,6 +92,14 @@ class Evaluator {
   // A number or a truth that is computed from an object depends on its members too.
   OriginSet whole(const Data& data) const { return with(data.origins, only(members_.all_origins(data), sender)); }
 
+  // An object that the program filled has each member's own origins. If it was filled from a row that the message
+  // selects, so were its flags and states, which are often set by tests of that row.
+  OriginSet inside(const Data& object) const {
+    const OriginSet all = members_.all_origins(object);
+    const bool is_row = has(all, selected) && has(all, loaded);
+    return object.members == 0 || is_row ? content_of(object.origins) : without(object.origins, chosen);
+  }
+
   OriginSet asked_about(std::span<const TermId> arguments) const {
     return has(members_.all_origins(joined(arguments)), sender | asked) ? asked : 0;
   }
@@ -105,7 +113,7 @@ class Evaluator {
       return Data::of(with(status, only(object.origins, asked)));
     }
     const OriginSet stored = members_.origins_of(object.members, symbol);
-    OriginSet from = object.members == 0 || is_foreign ? content_of(object.origins) : without(object.origins, chosen);
+    OriginSet from = is_foreign ? content_of(object.origins) : inside(object);
     if (has(from, status)) from = with(without(from, status), is_foreign && has(from, asked) ? selected : loaded);
     // A pair, or the like, is part of what holds it.
     if (meaning.symbol->home == Home::standard) return {from, Data::Known::varies, 0, object.members};
@@ -137,8 +145,7 @@ class Evaluator {
         return {content_of(first.origins), Data::Known::non_zero, 0, first.members};
       case Operator::content:
       case Operator::each:
-        return {first.members == 0 ? content_of(first.origins) : without(first.origins, chosen), Data::Known::varies, 0,
-                first.members};
+        return {inside(first), Data::Known::varies, 0, first.members};
       case Operator::index:
         return look_up(first, at(operands[1]));
       case Operator::downcast:
@@ -172,6 +179,10 @@ class Evaluator {
     return truth(origins, llvm::all_of(operands, is(is_all)) ? std::optional(is_all) : std::nullopt);
   }
 
+  bool counts_rows(TermId id) const {
+    return id != 0 && terms_[id].kind == Term::Kind::library && provenance_.meaning(terms_[id].id).counts_rows;
+  }
+
   Data comparison(Operator relation, TermId left_term, TermId right_term) const {
     const Data left = at(left_term);
     const Data right = at(right_term);
@@ -184,6 +195,11 @@ class Evaluator {
       const bool is_sure =
           std::min(left.number, right.number) >= 0 || relation == Operator::equal || relation == Operator::unequal;
       if (is_sure) return truth(origins, (static_cast<unsigned>(relation) & static_cast<unsigned>(outcome)) != 0);
+    }
+    // That a statement touched as many rows as it was given is more often a check of the database's work than of data.
+    if ((counts_rows(left_term) && has(right.origins, sender)) ||
+        (counts_rows(right_term) && has(left.origins, sender))) {
+      return Data::of(status | asked | unknown);
     }
     if (!has(origins, status)) return Data::of(origins);
     const Data& reported = has(left.origins, status) ? left : right;
@@ -217,6 +233,9 @@ class Evaluator {
                                                     : unseen(callee, operands, meaning));
     }
     if (provenance_.is_faked(*callees.front().call)) return Data::of(status);
+    // Whether the message's file is there is data, though a failed call is how the system says that it is not.
+    if (meaning.names_existence && has(result.origins, status) && asked_about(operands.subspan(1)) != 0)
+      return Data::of(answer_about_data(with(result.origins, asked)));
     // A plugin may override it too.
     if (callees.front().call->kind == Call::Kind::virtual_call && result.known == Data::Known::number)
       result = varying(result);
@@ -234,7 +253,8 @@ class Evaluator {
     if (meaning.symbol->is_constructor) return Data::of(whole(joined(operands)) | is_outside);
     if (has(object.origins, meaning.symbol->is_const ? sender : message))
       return Data::of(object.origins | chosen | is_outside);
-    return Data::of(unknown | is_outside | asked_about(operands));
+    const bool parses_message = meaning.names_parser && has(joined(operands).origins, message);
+    return Data::of(unknown | is_outside | asked_about(operands) | (parses_message ? chosen : 0));
   }
 
   // What the project functions that a library call runs give back: constructors, or else callbacks.

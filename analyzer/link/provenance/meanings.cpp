@@ -19,7 +19,7 @@ constexpr std::string_view lookups =
 constexpr std::string_view pure_libraries = "boost|fmt|nlohmann|absl|tl|gsl|rapidjson|simdjson|Json|YAML|toml|re2|date";
 constexpr std::string_view io_libraries = "asio|beast|filesystem|process|interprocess|iostreams|dll|mysql|redis";
 
-// Words in the names of third parties' functions.
+// Words in the names of functions whose code cannot be seen.
 constexpr std::string_view parsing =
     "parse*|decode*|unescape|compile|convert|validate|valid|verify|match*|compare|cmp|equal*|iequals|from string|"
     "from json|loads|scan";
@@ -132,8 +132,10 @@ Meaning Meanings::of(Id id) {
   // One word is how the system's own calls are named.
   const bool is_of_third_party =
       symbol.is_c ? name.snake_case(2).find('_') != std::string::npos : symbol.home == Home::library;
-  meaning.may_judge_input = (is_of_third_party && !name.has_any(transfer)) ||
-                            name.has_any("exists|stat|lstat|access|is regular|is directory");
+  meaning.names_existence = name.has_any("exists|is regular|is directory");
+  meaning.may_judge_input =
+      (is_of_third_party && !name.has_any(transfer)) || meaning.names_existence || name.has_any("stat|lstat|access");
+  meaning.names_parser = name.has_any(parsing);
   meaning.names_setter = symbol.last_name() == "operator=" || name.has_any("set|assign|append|parse");
   meaning.names_question = name.has_any("find*|get|lookup|search|fetch|contains|exist*|has|is|can|parse|valid*");
   meaning.counts_rows = name.has_any(counting_rows);

@@ -31,6 +31,8 @@ struct Meaning {
   bool may_judge_input = false;  // it operates, but may fail because of what it is given
   bool names_setter = false;
   bool names_question = false;  // it is named as a question about data
+  bool names_parser = false;    // it is named as one that parses or validates what it is given
+  bool names_existence = false;
   bool counts_rows = false;
   bool names_miss = false;  // it asks whether data was not there, or was there already
 };

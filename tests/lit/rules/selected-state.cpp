@@ -118,3 +118,15 @@ HANDLER void the_senders_session(Session& session, const Order&) {
   if (!session.is_known) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+bool decode_token(const std::string& text);
+extern "C" int probe(const char* path);
+bool file_exists(const std::string& path) { return probe(path.c_str()) == 0; }
+
+HANDLER void questions_about_the_message(const Order& order) {
+  if (!decode_token(order.text)) throw Error("that failed");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (file_exists(order.id)) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (!file_exists("settings")) throw Error("x");
+}

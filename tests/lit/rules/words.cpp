@@ -42,3 +42,23 @@ HANDLER void nothing_is_known(int) {
   if (!ready()) throw Error(std::string("src/server/order.cpp") + __func__);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
 }
+
+struct ServerError : Error {
+  using Error::Error;
+};
+struct Name {
+  std::string text;
+  void print(std::string& out) const {
+    if (text.empty()) throw Error("attempt to print an unset name");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+    out += text;
+  }
+};
+HANDLER void called_the_programs_own_fault(const Name& name) {
+  std::string out;
+  name.print(out);
+  if (name.text == "a") throw ServerError("cannot store it");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (name.text == "b") throw ServerError("invalid name");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -33,7 +33,12 @@ struct Response {
   int status_code;
 };
 
+struct Row {
+  std::string value(int column) const;
+};
+
 struct Client {
+  std::optional<Row> find_row(const std::string& key);
   Status put(const std::string& key);
   Response post(const std::string& body);
   bool flush();
