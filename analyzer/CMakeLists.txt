@@ -55,7 +55,7 @@ set_source_files_properties(${function_sources} PROPERTIES UNITY_GROUP functions
 # Makes and refreshes the index, and analyses the whole of it.
 add_library(twolane-indexer STATIC
   indexer/blind_spots.cpp indexer/configuration.cpp indexer/database.cpp indexer/indexer.cpp indexer/parser.cpp
-  indexer/whole_program.cpp)
+  indexer/stored_results.cpp indexer/whole_program.cpp)
 target_link_libraries(twolane-indexer PUBLIC twolane-analysis Threads::Threads)
 target_compile_definitions(twolane-indexer PRIVATE
   TWOLANE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
@@ -65,7 +65,7 @@ add_library(twolane-checks STATIC
   tidy/checks.cpp tidy/context_fix.cpp tidy/fixes.cpp tidy/parsed_file.cpp tidy/unit_analysis.cpp)
 target_link_libraries(twolane-checks PUBLIC twolane-indexer)
 
-add_library(twolane-tidy MODULE tidy/version_gate.cpp tidy/module.cpp tidy/module_host.cpp tidy/shared_results.cpp)
+add_library(twolane-tidy MODULE tidy/version_gate.cpp tidy/module.cpp tidy/module_host.cpp)
 target_link_libraries(twolane-tidy PRIVATE twolane-checks ${CMAKE_DL_LIBS})
 # Lazy binding lets the module load far enough into the wrong LLVM to say so.
 target_link_options(twolane-tidy PRIVATE LINKER:-z,lazy LINKER:--exclude-libs,ALL)
@@ -84,12 +84,11 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR
 set_target_properties(twolane-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH_USE_LINK_PATH ON)
 
-set_target_properties(twolane-indexer twolane-tidy twolane-check PROPERTIES
+set_target_properties(twolane-indexer twolane-check PROPERTIES
   UNITY_BUILD ${TWOLANE_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(indexer/database.cpp indexer/parser.cpp PROPERTIES UNITY_GROUP parsing)
 set_source_files_properties(indexer/blind_spots.cpp indexer/configuration.cpp indexer/indexer.cpp
-  indexer/whole_program.cpp PROPERTIES UNITY_GROUP indexing)
-set_source_files_properties(tidy/module_host.cpp tidy/shared_results.cpp PROPERTIES UNITY_GROUP host)
+  indexer/stored_results.cpp indexer/whole_program.cpp PROPERTIES UNITY_GROUP indexing)
 set_source_files_properties(check/rewrite.cpp check/source_text.cpp PROPERTIES UNITY_GROUP sources)
 set_source_files_properties(check/json_report.cpp check/lane_report.cpp check/sarif_report.cpp check/text_report.cpp
   PROPERTIES UNITY_GROUP reports)

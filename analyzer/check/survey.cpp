@@ -6,6 +6,7 @@
 
 #include "check/console.hpp"
 #include "check/targets.hpp"
+#include "indexer/stored_results.hpp"
 #include "model/paths.hpp"
 
 namespace twolane::analyzer {
@@ -79,6 +80,12 @@ Report Survey::blank_report() const {
 
 Report Survey::report() {
   Report report = blank_report();
+  if (!line_.lanes && !is_partial(update_)) {
+    StoredResults results = results_for(update_, configuration_);
+    report.analysis = std::move(results.analysis);
+    report.blind_spots = std::move(results.blind_spots);
+    return report;
+  }
   report.analysis = analyse_as_configured(update_, configuration_, line_.lanes ? LaneMap::build : LaneMap::skip);
   if (is_partial(update_)) add_unheard_rejections(report.analysis.findings);
   report.blind_spots = blind_spots(update_, configuration_, report.analysis);

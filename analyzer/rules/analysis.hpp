@@ -45,10 +45,9 @@ struct Finding {
   auto order() const { return std::tie(position, check, message); }
   // The message as it is shown, which says so if the finding is only possible.
   std::string headline() const { return (confidence == Confidence::possible ? "possible: " : "") + message; }
-  // What one process of clang-tidy stores for the others.
   static auto fields(auto& s) {
-    return std::tie(s.check, s.confidence, s.position, s.guard, s.message, s.notes, s.function, s.wording,
-                    s.domain_error_escapes);
+    return std::tie(s.check, s.confidence, s.position, s.guard, s.message, s.notes, s.also_at, s.function,
+                    s.function_name, s.function_file, s.subject, s.wording, s.domain_error_escapes);
   }
 };
 
@@ -86,12 +85,16 @@ struct UnseenCall {
   std::string callee;
   Position position;
   bool is_lost = false;  // no file is missing, but what the call runs could not be traced
+
+  static auto fields(auto& s) { return std::tie(s.callee, s.position, s.is_lost); }
 };
 
 struct Twins {
   std::string program;
   std::string function;
   std::vector<Position> positions;
+
+  static auto fields(auto& s) { return std::tie(s.program, s.function, s.positions); }
 };
 
 struct Analysis {
@@ -100,7 +103,9 @@ struct Analysis {
   std::size_t handlers = 0;
   std::vector<UnseenCall> unseen;
   std::vector<Twins> twins;
-  std::vector<Lanes> lanes;
+  std::vector<Lanes> lanes;  // not stored
+
+  static auto fields(auto& s) { return std::tie(s.findings, s.hidden, s.handlers, s.unseen, s.twins); }
 };
 
 enum class LaneMap { skip, build };

@@ -142,7 +142,7 @@ Host::Outcome ModuleHost::share_of(const WholeProgram& program, UnitAnalysis& un
   }
 
   Outcome outcome;
-  for (const Finding& finding : program.results.findings) {
+  for (const Finding& finding : program.results.analysis.findings) {
     // A build does not check a file again when only the way to its throw is new.
     const auto passes_here = [&](const Note& note) { return note.is_step && files.contains(note.position.file); };
     if (finding.position.file == file || (is_in_build_ && std::ranges::any_of(finding.notes, passes_here)) ||

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "indexer/stored_results.hpp"
 #include "tidy/checks.hpp"
 #include "tidy/parsed_file.hpp"
-#include "tidy/shared_results.hpp"
 
 namespace twolane::analyzer {
 
@@ -20,7 +20,7 @@ class ModuleHost : public Host {
  private:
   struct WholeProgram {
     IndexUpdate update;
-    SharedResults results;
+    StoredResults results;
   };
 
   std::string absolute(const std::string& path) const;

@@ -36,6 +36,15 @@ class IndexTest(ProjectTest):
         self.write({"order.cpp": "void place(int) {}\n"})
         self.check(status=0)
 
+    def test_a_run_with_nothing_changed_is_not_analysed_again_unless_its_options_differ(self):
+        stored = self.root / "build/twolane.findings"
+        self.check(status=1)
+        written = stored.stat().st_ino
+        self.assertEqual(warnings(self.check(status=1)), ["order.cpp:3"])
+        self.assertEqual(stored.stat().st_ino, written)
+        self.write({".clang-tidy": "CheckOptions: {DomainBases: Refused}"})
+        self.check(status=0)
+
     def test_a_file_that_left_the_database_leaves_the_index(self):
         self.check(status=1)
         self.database(app=["main.cpp"])

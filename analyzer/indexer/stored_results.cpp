@@ -1,4 +1,4 @@
-#include "tidy/shared_results.hpp"
+#include "indexer/stored_results.hpp"
 
 #include "index/codec.hpp"
 #include "model/paths.hpp"
@@ -8,8 +8,12 @@ namespace {
 
 Id content_of(const Index& index) {
   Id content = id_of(encoded(std::vector{index.roots, index.missing, index.left_out, index.settings.excludes}));
+  // Another build of the same version may judge differently.
+  content = combine(content, stamp_of("/proc/self/exe"));
+  for (const std::string& file : index.left_out)
+    content = combine(content, stamp_of(file));
   for (const IndexEntry& entry : index.entries) {
-    std::vector<Id> inputs{entry.command};
+    std::vector<Id> inputs{entry.command, id_of(entry.object_directory)};
     for (const auto& input : entry.inputs)
       inputs.push_back(input->content);
     content = combine(content, id_of({reinterpret_cast<const char*>(inputs.data()), inputs.size() * sizeof(Id)}));
@@ -27,11 +31,11 @@ Id question_of(Id content, const std::vector<std::string>& configured, Configura
   return content;
 }
 
-std::optional<SharedResults> load(const std::string& path, Id content, Configuration& configuration) {
+std::optional<StoredResults> load(const std::string& path, Id content, Configuration& configuration) {
   const std::string bytes = read_file(path).value_or("");
   std::string_view payload = bytes;
   if (!unframe(payload).empty()) return std::nullopt;
-  SharedResults results;
+  StoredResults results;
   Decoder decoder(payload);
   decoder.read(results);
   if (!decoder.is_done() || results.question != question_of(content, results.configured, configuration))
@@ -41,17 +45,16 @@ std::optional<SharedResults> load(const std::string& path, Id content, Configura
 
 }  // namespace
 
-SharedResults results_for(const IndexUpdate& update, Configuration& configuration) {
+StoredResults results_for(const IndexUpdate& update, Configuration& configuration) {
   const std::string path = update.index->directory + "/twolane.findings";
   const Id content = content_of(*update.index);
-  if (std::optional<SharedResults> known = load(path, content, configuration)) return std::move(*known);
+  if (std::optional<StoredResults> known = load(path, content, configuration)) return std::move(*known);
   const IndexLock lock(update.index->directory);
-  if (std::optional<SharedResults> known = load(path, content, configuration)) return std::move(*known);
+  if (std::optional<StoredResults> known = load(path, content, configuration)) return std::move(*known);
 
-  Analysis analysis = analyse_as_configured(update, configuration);
-  SharedResults results;
-  results.blind_spots = blind_spots(update, configuration, analysis);
-  results.findings = std::move(analysis.findings);
+  StoredResults results;
+  results.analysis = analyse_as_configured(update, configuration);
+  results.blind_spots = blind_spots(update, configuration, results.analysis);
   results.configured = configuration.consulted();
   results.question = question_of(content, results.configured, configuration);
   // If it cannot be written, each process works it out for itself.
