@@ -13,6 +13,7 @@ namespace twolane::message_tests {
 
 using detail::decode;
 using ::testing::ElementsAre;
+using ::testing::Field;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 

@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include "bodies.hpp"
 
@@ -36,6 +37,42 @@ struct Parcel {
   Named status;
 };
 TWOLANE_DSHOP_JSON(Parcel, status)
+
+struct Charge {
+  std::string note;
+  Tabled status = {};
+  NullFirst lenient = {};
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Charge, note, status, lenient)
+
+struct Ledger {
+  nlohmann::json extra;
+  std::set<std::string> tags;
+  std::optional<int> unread;
+  std::map<std::string, std::vector<Charge>> charges;
+  std::vector<Ledger> parts;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Ledger, extra, tags, charges, parts)
+
+struct Books {
+  Ledger ledger;
+};
+TWOLANE_JSON(Books, ledger)
+
+TEST(Enums, AnUnknownValueIsAnErrorAlsoInATypeThatNlohmannReads) {
+  for (const std::string value : {R"("refunded")", R"("")", "1", "null"}) {
+    EXPECT_EQ(error_of<Books>(R"({"ledger":{"charges":{"may":[{},{"status":)" + value + "}]}}}"),
+              "field 'ledger.charges.may[1].status': " + value + " is not a value of the enumeration");
+  }
+}
+
+TEST(Enums, WhatSuchATypeReadsRightlyIsNoError) {
+  const auto ledger = decode<Ledger>(R"({"tags":["x","paid"], "parts":[{}], "charges":{"may":[
+      {"status":"settled","note":"paid","lenient":"refunded"}, {"status":"declined"}, {}]}})");
+  EXPECT_THAT(ledger.charges.at("may"),
+              ElementsAre(Field(&Charge::lenient, NullFirst::invalid), Field(&Charge::status, Tabled::declined),
+                          Field(&Charge::status, Tabled::paid)));
+}
 
 TEST(Enums, AValueThatNlohmannsTableLacksIsAnErrorThatNamesTheFieldAndTheValue) {
   for (const std::string value : {R"("refunded")", R"("")", "1", "null", "true"}) {

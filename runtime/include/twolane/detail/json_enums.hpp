@@ -51,6 +51,14 @@ struct NotJson {};
 template <class T>
 concept TableEnum = std::is_enum_v<T> && requires(const NotJson& json, T& value) { from_json(json, value); };
 
+template <TableEnum T>
+ComparedJson look_up(Json json, T& value) {
+  ComparedJson compared;
+  static_cast<Json&>(compared) = std::move(json);
+  from_json(compared, value);
+  return compared;
+}
+
 /// Whether a table's first entry is meant for all unknown values: it is null, or a word such as "unknown".
 bool is_catch_all(const Json& entry);
 void expect_same_number(JsonValue written, const Json& read);
@@ -63,10 +71,8 @@ T read_enum(JsonValue json) {
     const Enumerators<T> all = twolane_enumerators(Exactly<T>{});
     return all.values[read_enumerator(json, all.names)];
   } else if constexpr (TableEnum<T>) {
-    ComparedJson compared;
-    static_cast<Json&>(compared) = to_nlohmann(json);
     T value{};
-    from_json(compared, value);
+    const ComparedJson compared = look_up(to_nlohmann(json), value);
     if (compared.first_entry && !compared.matched && !is_catch_all(*compared.first_entry)) {
       throw_not_enumerator(json);
     }
@@ -88,11 +94,9 @@ void write_enum(JsonWriter& writer, T value, Dialect dialect) {
     throw_not_enumerator(static_cast<std::int64_t>(value));
   } else if constexpr (TableEnum<T>) {
     // A value that the table lacks is written as the first entry.
-    ComparedJson compared;
-    Json& json = compared;
-    json = Json(value);
     T read{};
-    from_json(compared, read);
+    ComparedJson compared = look_up(Json(value), read);
+    Json& json = compared;
     if (read != value && compared.first_entry && *compared.first_entry == json && !is_catch_all(json)) {
       throw_not_enumerator(static_cast<std::int64_t>(value));
     }

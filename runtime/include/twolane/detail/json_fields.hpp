@@ -16,6 +16,7 @@
 #include <variant>
 #include <vector>
 
+#include <twolane/detail/json_hidden_enums.hpp>
 #include <twolane/detail/json_shapes.hpp>
 #include <twolane/errors.hpp>
 
@@ -50,7 +51,7 @@ T read_new(JsonValue json, Dialect dialect) {
     detail::read(json, value, dialect);
     return value;
   } else if constexpr (ReadsJson<T>) {
-    return to_nlohmann(json).get<T>();
+    return read_by_own_conversions<T>(json);
   } else {
     throw Unsupported<T>{};
   }
