@@ -44,6 +44,7 @@ PostgresConnection::PostgresConnection(const std::string& url, const postgres::O
 
   // Named with its schema, since a handler may set the search path.
   const std::string inbox = schema_name_ + ".twolane_inbox";
+  const pg::Rows role = pg::execute(link_.get(), "SELECT quote_literal(current_setting('role'))");
   link_.prepare({
       {"twolane_begin", begin_statement(options.isolation)},
       // A repeat writes too, so that its commit waits for a standby that may not have the first one yet.
@@ -54,6 +55,9 @@ PostgresConnection::PostgresConnection(const std::string& url, const postgres::O
       // Rolling back to here keeps the claim, so that nobody runs the handler before its rejection is stored.
       {"twolane_savepoint", "SAVEPOINT twolane_handler"},
       {"twolane_undo", "ROLLBACK TO twolane_handler"},
+      // The handler may have made its part read-only, or taken a tenant's role, and the outcome must still be stored.
+      {"twolane_release", "RELEASE twolane_handler"},
+      {"twolane_role", "SET ROLE " + std::string(bytes_at(role, 0, 0))},
       {"twolane_store", "UPDATE " + inbox + " SET outcome = $2 WHERE ctid = $1"},
       {"twolane_commit", "COMMIT"},
   });
@@ -108,8 +112,10 @@ void PostgresConnection::take_back(bool handler_threw) {
 
 void PostgresConnection::commit(std::string_view outcome, bool keep_work) {
   const std::vector<pg::Rows> results =
-      keep_work ? link_.run({{"twolane_store", {claimed_, outcome}}, {"twolane_commit"}})
-                : link_.run({{"twolane_undo"}, {"twolane_store", {claimed_, outcome}}, {"twolane_commit"}});
+      keep_work
+          ? link_.run(
+                {{"twolane_release"}, {"twolane_role"}, {"twolane_store", {claimed_, outcome}}, {"twolane_commit"}})
+          : link_.run({{"twolane_undo"}, {"twolane_store", {claimed_, outcome}}, {"twolane_commit"}});
   check_commit(results.back());
 }
 

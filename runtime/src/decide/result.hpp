@@ -45,7 +45,7 @@ struct Result {
   bool took_stop_token = false;
   /// It failed in an outage for certain, so it outlasts even a transient schedule that the user wrote.
   bool met_outage = false;
-  /// An event of the handler's has gone out, so its sender has had an answer.
+  /// An event of the handler's has gone out, or its outcome is stored, so a fault would tell its sender an untruth.
   bool answered = false;
 
   /// True for a failure that an outage could explain.

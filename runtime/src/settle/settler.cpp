@@ -188,8 +188,9 @@ void Settler::plan_again(const Shared& settlement, const std::string& destinatio
   const bool was_going_back =
       failed_step == Step::quarantine || (failed_step == Step::return_by_copy && attempt.subscriber != nullptr);
   if (failure.status != Status::unconfirmed && !was_going_back) {
+    const bool answered = result.answered || settlement->answered;
     result = result.unpublishable(destination, failure.reason);
-    result.answered = settlement->answered;
+    result.answered = answered;
   } else {
     result.kind = settlement->plan.outcome ? Result::Kind::unconfirmed : Result::Kind::not_started;
   }

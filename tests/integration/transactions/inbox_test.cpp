@@ -7,6 +7,13 @@
 namespace twolane::test {
 namespace {
 
+/// `Take` under a new name.
+struct Withdraw {
+  static constexpr std::string_view topic = "stock.withdraw";
+  std::string order_id;
+};
+TWOLANE_JSON(Withdraw, order_id)
+
 void expect_same_messages(const std::vector<testing::WireMessage>& first,
                           const std::vector<testing::WireMessage>& again) {
   ASSERT_EQ(first.size(), again.size());
@@ -185,6 +192,54 @@ TEST_P(EachDatabase, AnIdMayHoldAnyBytes) {
     bus.deliver_again();
   }
   EXPECT_EQ(left(), 7);
+}
+
+TEST_P(EachDatabase, ARepeatIsRecognisedAfterItsTopicIsRenamed) {
+  const std::string body = R"({"order_id": "o1", "quantity": 1})";
+  const auto run_release = [&](auto subscribe, std::string_view topic, const char* message_id) {
+    TestBus bus({.service = "stock"});
+    bus.use(transactions());
+    subscribe(bus);
+    EXPECT_EQ(bus.deliver_body(topic, body, {.message_id = message_id}).outcome, Outcome::handled);
+  };
+  const auto before = [&](auto... options) {
+    return [=, this](Bus& bus) { bus.subscribe_command<Take>(handler(), on_error(generic_rejection), options...); };
+  };
+  const auto after = [&](auto... options) {
+    return [=, this](Bus& bus) {
+      bus.subscribe_command<Withdraw>([this](const Withdraw&) { ++runs; }, on_error(generic_rejection),
+                                      AlsoAccepts{"stock.take"}, Queue{.name = "stock/stock.take"}, options...);
+    };
+  };
+  run_release(before(), Take::topic, "m1");
+  run_release(after(), Take::topic, "m1");
+  EXPECT_EQ(runs, 1);
+
+  run_release(before(identified_by(&Take::order_id)), Take::topic, "m2");
+  run_release(after(identified_by(&Withdraw::order_id)), Withdraw::topic, "m3");
+  EXPECT_EQ(runs, 2);
+}
+
+TEST_P(EachDatabase, ACommandWhoseWorkCommittedGetsNoFaultWhenItsFollowUpIsUnroutable) {
+  Probe probe(url);
+  Bus bus(threaded());
+  bus.use(transactions());
+  bus.subscribe_command<Take>([](const Take&, Context& context) { context.send(Deliver{"o1"}); },
+                              on_error(generic_rejection));
+  std::atomic<int> faults = 0;
+  bus.subscribe_event<Faulted<Take>>([&](const Faulted<Take>&) { ++faults; }, never_rejects);
+  bus.subscribe_event<Taken>([](const Taken&) {}, never_rejects);
+  bus.start();
+  for (int time = 0; time < 2; ++time) {
+    bus.send(Take{"o1"}, {.message_id = "m1"});
+    EXPECT_THAT(text_in(probe.take("stock.error"), "twolane-exception-message"), HasSubstr("cannot publish"));
+  }
+  // The queues take turns, so a fault would have been handled before the second of these.
+  for (int time = 0; time < 2; ++time) {
+    bus.publish(Taken{});
+    log->await(Outcome::handled);
+  }
+  EXPECT_EQ(faults, 0);
 }
 
 TEST_P(EachDatabase, AMessageWithNoIdIsParkedAndItsReplayRuns) {

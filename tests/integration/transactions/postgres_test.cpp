@@ -231,6 +231,18 @@ TEST_F(OnPostgres, AHandlerMayChangeTheSearchPathAndCommitsAreAlwaysFlushed) {
   EXPECT_EQ(bus.deliver(Take{"o1"}).outcome, Outcome::handled);
 }
 
+TEST_F(OnPostgres, AHandlerMayTakeAnotherRoleOrBecomeReadOnly) {
+  TestBus bus;
+  serve(bus);
+  for (const char* statement :
+       {"SET LOCAL ROLE pg_monitor", "SELECT set_config('role', 'pg_monitor', false)", "SET TRANSACTION READ ONLY"}) {
+    meanwhile = [&](Client& database, Context&) { database.run(statement); };
+    EXPECT_EQ(bus.deliver(Take{"o1"}).outcome, Outcome::handled) << statement;
+  }
+  EXPECT_EQ(runs, 3);
+  EXPECT_EQ(left(), 7);
+}
+
 TEST_F(OnPostgres, MessagesLeaveInTheOrderOfTheirCommits) {
   TestBus bus;
   bus.use(transactions());

@@ -28,6 +28,20 @@ Digest body_digest(const Attempt& attempt) {
   return digest_of(content ? *content : message.body);
 }
 
+/// The topic under which a repeat is recognised. It must not change while a topic is renamed.
+std::string_view inbox_topic(const Attempt& attempt) {
+  // A sender may send a key again under the new name. A rename keeps the queue, whose name holds the first topic.
+  const std::string_view queue = attempt.queue.name;
+  const std::string_view service = attempt.parts.options.service;
+  const bool named_for_topic = queue.starts_with(service) && queue.substr(service.size()).starts_with('/') &&
+                               queue.find('.', service.size()) != std::string_view::npos;
+  if (attempt.subscriber->subscription.identity && named_for_topic &&
+      attempt.parts.subscriptions.queue_named(attempt.queue.name)->subscribers.size() == 1) {
+    return queue.substr(service.size() + 1);
+  }
+  return attempt.senders_topic();
+}
+
 /// Takes one attempt through the inbox.
 class InboxPass {
  public:
@@ -44,7 +58,7 @@ class InboxPass {
     if (key_.empty()) return park("the message's identified_by key is empty");
 
     const std::string& service = attempt_.parts.options.service;
-    const Claim claim{.id = inbox_id(service, attempt_.queue.name, attempt_.topic(), identity != nullptr, key_),
+    const Claim claim{.id = inbox_id(service, attempt_.queue.name, inbox_topic(attempt_), identity != nullptr, key_),
                       .body_digest = body_digest(attempt_),
                       .service = printable(service),
                       .topic = printable(attempt_.topic()),
@@ -118,6 +132,7 @@ class InboxPass {
       const std::string outcome = write_outcome(attempt_, row_age);
       stage_ = Stage::committing;
       connection_->commit(outcome, !thrown_);
+      attempt_.result.answered = true;
     }
     attempt_.is_final = true;
   }
@@ -137,6 +152,7 @@ class InboxPass {
       attempt_.keep_follow_ups(0);
       attempt_.follow_ups = std::move(follow_ups);
       attempt_.result = std::move(result);
+      attempt_.result.answered = true;
       attempt_.result.note = "a repeat: its stored outcome went out again";
       attempt_.is_final = true;
     } catch (const CodecError& error) {
