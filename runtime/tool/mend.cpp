@@ -5,6 +5,7 @@
 
 #include <twolane/message.hpp>
 
+#include "codec/content_encoding.hpp"
 #include "input_file.hpp"
 #include "parked.hpp"
 #include "walk.hpp"
@@ -13,16 +14,25 @@
 #include "wire/outgoing.hpp"
 
 namespace twolane::tool {
+namespace {
+
+void expect_json(const detail::Envelope& message) {
+  try {
+    detail::parse_body(detail::decode_content(message).value_or(message.body));
+  } catch (const CodecError& error) {
+    throw Failure(std::string("the new body: ") + error.what());
+  }
+}
+
+}  // namespace
 
 Mend::Mend(const Invocation& invocation) : body_(std::istreambuf_iterator<char>(*open_input(invocation.file)), {}) {
   if (body_.empty()) throw Failure("the new body is empty");
   if (const auto fault = detail::body_size_fault(body_)) throw Failure(*fault);
-  std::string json_fault;
   try {
     detail::parse_body(body_);
     is_json_ = true;
-  } catch (const CodecError& error) {
-    json_fault = error.what();
+  } catch (const CodecError&) {  // NOLINT(bugprone-empty-catch): it may be in the parked message's own encoding.
   }
 
   // An event that two subscriptions have parked is there twice, and one body mends both.
@@ -33,7 +43,7 @@ Mend::Mend(const Invocation& invocation) : body_(std::istreambuf_iterator<char>(
     const detail::Properties& properties = message.properties;
     const bool wants_json =
         properties.content_type.empty() || properties.content_type.find("json") != std::string::npos;
-    if (wants_json && !is_json_ && properties.content_encoding.empty()) throw Failure("the new body: " + json_fault);
+    if (wants_json && !is_json_) expect_json({.properties = properties, .body = body_});
   });
   if (different.size() > 1) {
     throw Failure(

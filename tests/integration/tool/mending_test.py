@@ -39,14 +39,18 @@ class CorrectedBodies(ToolCase):
         queue = self.declare(f"{self.service}/work")
         self.park("ab", queue=queue)
         self.park("b", body=b"[2]", queue=queue)
+        self.park("c", queue=queue, content_encoding="UTF-8")
+        self.park("d", queue=queue, content_encoding="gzip")
         for arguments, body, status, cause in [("--id a --body -", b"{oops", 1, "the new body"),
+                                               ("--id c --body -", b"{oops", 1, "the new body"),
+                                               ("--id d --body -", b"{oops", 1, "the new body"),
                                                ("--id a --body -", b"", 1, "empty"),
                                                ("--id a --body /no/such/file", b"", 1, "No such file"),
                                                ("--id b --body -", b"{}", 1, "different messages"),
                                                ("--id z --body -", b"{}", 1, "no parked message"),
                                                ("--all --body -", b"{}", 2, "one --id")]:
             self.assertIn(cause, self.errors_tool("replay", *arguments.split(), answer=body, status=status)[1])
-        self.assertEqual((self.drain(queue), self.drain_ids(self.errors)), ([], ["a", "b", "b"]))
+        self.assertEqual((self.drain(queue), self.drain_ids(self.errors)), ([], ["a", "b", "b", "c", "d"]))
 
 
 class Importing(ToolCase):
