@@ -82,6 +82,8 @@
     [[maybe_unused]] constexpr auto twolane_presence = ::twolane::detail::Presence::presence;                        \
     static constexpr ::twolane::detail::Member twolane_list[] = {                                                    \
         TWOLANE_DETAIL_EACH(TWOLANE_DETAIL_EACH_MEMBER, __VA_ARGS__){}};                                             \
+    static_assert(!::twolane::detail::has_repeated_name(twolane_list),                                               \
+                  "twolane: " #Type "'s macro names a member twice");                                                \
     static const auto& twolane_schema =                                                                              \
         ::twolane::detail::make_schema(twolane_list, ::twolane::detail::Dialect::dialect);                           \
     const void* const twolane_addresses[] = {TWOLANE_DETAIL_EACH(TWOLANE_DETAIL_EACH_ADDRESS, __VA_ARGS__) nullptr}; \

@@ -72,6 +72,10 @@ DecimalParts without_trailing_zeros(DecimalParts parts) {
   return parts;
 }
 
+[[noreturn]] void throw_lost_digits(detail::JsonValue json) {
+  throw_bad_value(json, "may have lost digits in a nlohmann::json; give the struct that holds it TWOLANE_JSON");
+}
+
 }  // namespace
 
 Decimal::Decimal(std::string_view text) : text_(join_decimal(split_decimal(text))) {}
@@ -131,9 +135,21 @@ Decimal detail::read_decimal(JsonValue json) {
   if (!json.is_number()) throw_expected("a decimal number", json);
   Decimal decimal(json.number_text());
   if (json.is(JsonValue::Kind::rounded_number) && !survives_a_double(decimal.text())) {
-    throw_bad_value(json, "may have lost digits in a nlohmann::json; give the struct that holds it TWOLANE_JSON");
+    throw_lost_digits(json);
   }
   return decimal;
+}
+
+void detail::expect_no_lost_digits(JsonValue body) {
+  if (body.is(JsonValue::Kind::array) || body.is(JsonValue::Kind::object)) {
+    for (JsonValue part = body.first(); part != body.after(); part = part.after()) {
+      expect_no_lost_digits(part);
+    }
+  } else if (body.is(JsonValue::Kind::number) && !survives_a_double(body.number_text())) {
+    // One that is still long as a double may be meant for a double. If it is a decimal's, `read_decimal` refuses it.
+    const std::string rounded = to_nlohmann(body).dump();
+    if (survives_a_double(rounded)) throw_lost_digits(body);
+  }
 }
 
 }  // namespace twolane

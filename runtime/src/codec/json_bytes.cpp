@@ -12,6 +12,8 @@ namespace {
 /// OpenSSL takes one alphabet, needs the padding, and reads padding in the middle as zeros.
 std::string canonical_base64(JsonValue json) {
   std::string text(json.string());
+  // MIME's form has line breaks.
+  std::erase_if(text, [](char letter) { return letter == '\r' || letter == '\n'; });
   const std::size_t padding = text.size() - (text.find_last_not_of('=') + 1);
   text.resize(text.size() - padding);
   const std::size_t needed = (4 - text.size() % 4) % 4;

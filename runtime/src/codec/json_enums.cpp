@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <twolane/detail/json_hidden_enums.hpp>
+#include <twolane/detail/json_own_conversions.hpp>
 #include <twolane/errors.hpp>
 
 #include "codec/spelling.hpp"

@@ -154,7 +154,6 @@ const Schema& make_schema(const Member* members, Dialect dialect) {
   Schema& schema = *new Schema{dialect, {}, {}};
   for (std::size_t index = 0; members[index].name != nullptr; ++index) {
     const std::string_view name = members[index].name;
-    if (std::ranges::find(schema.fields, name, &Schema::Field::declared) != schema.fields.end()) continue;
     for (const Schema::Field& earlier : schema.fields) {
       schema.has_like_names = schema.has_like_names || same_name(earlier.declared, name);
     }

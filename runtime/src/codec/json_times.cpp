@@ -68,6 +68,13 @@ class TimeScanner {
   bool at_end() const { return rest_.empty(); }
   bool at_digit() const { return !at_end() && rest_.front() >= '0' && rest_.front() <= '9'; }
 
+  bool at_number() const { return at_digit() || rest_.starts_with('-'); }
+
+  /// Passes over a zone's name in brackets, which may follow an offset and adds nothing to it.
+  void skip_zone() {
+    if (rest_.starts_with('[') && rest_.ends_with(']')) rest_ = {};
+  }
+
   bool take(std::string_view any_of) {
     if (at_end() || any_of.find(rest_.front()) == std::string_view::npos) return false;
     rest_.remove_prefix(1);
@@ -113,11 +120,14 @@ class TimeScanner {
     return nanoseconds;
   }
 
-  /// ":mm:ss.fff", after the hours.
-  SplitTime rest_of_clock(int highest_second) {
+  /// ":mm:ss.fff", after the hours. Java leaves the seconds out of an instant when they are zero.
+  SplitTime rest_of_clock(int highest_second, bool needs_seconds) {
     expect(":");
     const std::int64_t minutes = field(2, 59);
-    expect(":");
+    if (!take(":")) {
+      require(!needs_seconds);
+      return {minutes * 60};
+    }
     const std::int64_t seconds = minutes * 60 + field(2, highest_second);
     return {seconds, fraction().value_or(0)};
   }
@@ -150,28 +160,31 @@ std::int64_t scan_offset(TimeScanner& scanner) {
   const bool west = scanner.take("-");
   if (!west) scanner.expect("+");
   std::int64_t minutes = std::int64_t{scanner.field(2, 23)} * 60;
-  if (scanner.take(":") || !scanner.at_end()) minutes += scanner.field(2, 59);
+  if (scanner.take(":") || scanner.at_digit()) minutes += scanner.field(2, 59);
   return (west ? -minutes : minutes) * 60;
 }
 
-/// After the "P". Months and years have no fixed length, so they are not read.
+/// After the "P". Months and years have no fixed length, so they must be zero. Java gives each part its own sign.
 SplitTime scan_iso_duration(TimeScanner& scanner) {
   SplitTime time;
   const auto scan_parts = [&](std::initializer_list<std::pair<std::string_view, std::int64_t>> units) {
     const auto* unit = units.begin();
     do {
+      const bool negative = scanner.take("-");
       const std::int64_t count = scanner.number();
       const auto fraction = scanner.fraction();
       while (unit != units.end() && !scanner.take(unit->first)) {
         ++unit;
       }
-      scanner.require(unit != units.end() && (!fraction || unit->second == 1));
-      time = {scanner.add(time.seconds, count, unit->second), fraction.value_or(0)};
+      scanner.require(unit != units.end() && (!fraction || unit->second == 1) && (count == 0 || unit->second != 0));
+      const SplitTime size{count, fraction.value_or(0)};
+      const SplitTime part = negative ? size.negated() : size;
+      time = {scanner.add(time.seconds, part.seconds, unit->second), part.nanoseconds};
       ++unit;
-    } while (scanner.at_digit());
+    } while (scanner.at_number());
   };
-  const bool has_days = scanner.at_digit();
-  if (has_days) scan_parts({{"Ww", 7 * seconds_per_day}, {"Dd", seconds_per_day}});
+  const bool has_days = scanner.at_number();
+  if (has_days) scan_parts({{"Yy", 0}, {"Mm", 0}, {"Ww", 7 * seconds_per_day}, {"Dd", seconds_per_day}});
   if (!has_days || !scanner.at_end()) {
     scanner.expect("Tt");
     scan_parts({{"Hh", 3600}, {"Mm", 60}, {"Ss", 1}});
@@ -183,7 +196,7 @@ SplitTime scan_iso_duration(TimeScanner& scanner) {
 SplitTime scan_time_span(TimeScanner& scanner) {
   std::int64_t hours = scanner.number();
   if (scanner.take(".")) hours = scanner.add(scanner.field(2, 23), hours, 24);
-  SplitTime time = scanner.rest_of_clock(59);
+  SplitTime time = scanner.rest_of_clock(59, true);
   time.seconds = scanner.add(time.seconds, hours, 3600);
   return time;
 }
@@ -219,9 +232,10 @@ std::int64_t read_time_point(JsonValue json, const Ticks& ticks) {
     scanner.expect("Tt ");
     time.seconds += std::int64_t{scanner.field(2, 23)} * 3600;
     // The system clock has no leap seconds, so one counts as the second after it.
-    const SplitTime rest = scanner.rest_of_clock(60);
+    const SplitTime rest = scanner.rest_of_clock(60, false);
     if (scanner.at_end()) throw_bad_value(json, "has no Z or offset, so its time zone is not known");
     time = {time.seconds + rest.seconds - scan_offset(scanner), rest.nanoseconds};
+    scanner.skip_zone();
   }
   scanner.require(scanner.at_end());
   return join_ticks(time, ticks, json);
@@ -253,7 +267,7 @@ std::int64_t read_duration(JsonValue json, const Ticks& ticks) {
   TimeScanner scanner(json, "is not a duration such as PT1.5S or 00:00:01.5");
   const bool negative = scanner.take("-");
   const SplitTime size = scanner.take("Pp") ? scan_iso_duration(scanner) : scan_time_span(scanner);
-  scanner.require(scanner.at_end());
+  scanner.require(scanner.at_end() && size.seconds != INT64_MIN);
   if (size.seconds % ticks.seconds != 0 || size.nanoseconds % (nanoseconds_per_second / ticks.per_second) != 0) {
     throw_bad_value(json, "is not a whole number of the member's unit");
   }

@@ -74,6 +74,8 @@ TWOLANE_JSON(Checkout, method)
 TEST(Times, AnInstantIsReadAsOtherProducersWriteIt) {
   const std::pair<const char*, Instant> cases[] = {
       {"2026-12-31T22:15:07Z", evening},
+      {"2026-12-31T22:15Z", evening - 7s},
+      {"2026-12-31T23:15:07+01:00[Europe/Paris]", evening},
       {"2026-12-31t22:15:07z", evening},
       {"2027-01-01T03:45:07+05:30", evening},
       {"2026-12-31T14:15:07.000-0800", evening},
@@ -91,7 +93,7 @@ TEST(Times, AnInstantIsReadAsOtherProducersWriteIt) {
 }
 
 TEST(Times, WhatIsNotOneInstantIsAnError) {
-  for (const char* text : {"", "2026-12-31", "2026-02-30T00:00:00Z", "2026-12-31T24:00:00Z", "2026-12-31T22:15Z",
+  for (const char* text : {"", "2026-12-31", "2026-02-30T00:00:00Z", "2026-12-31T24:00:00Z", "2026-12-31T22Z",
                            "2026-12-31T22:15:07.Z", "2026-12-31T22:15:07+1", "2026-12-31T22:15:07Z ", "31/12/2026"}) {
     EXPECT_THAT(error_of<Instant>(in_quotes(text)), HasSubstr("is not a time such as")) << text;
   }
@@ -112,6 +114,7 @@ TEST(Times, AnInstantIsWrittenInUtcAndADayAsADate) {
 TEST(Times, ADurationIsReadAsIso8601OrAsATimeSpan) {
   const std::pair<const char*, chrono::milliseconds> cases[] = {
       {"PT1.5S", 1500ms},   {"P1DT2H3M", 26h + 3min},     {"P2W", 336h},
+      {"PT-1.5S", -1500ms}, {"PT-1H-30M", -90min},        {"P0Y0M1DT2H0M0S", 26h},
       {"-PT0.25S", -250ms}, {"00:00:01.5000000", 1500ms}, {"-1.02:03:04", -(26h + 3min + 4s)}};
   for (const auto& [text, duration] : cases) {
     EXPECT_EQ(decode<chrono::milliseconds>(in_quotes(text)), duration) << text;
@@ -165,6 +168,19 @@ TEST(Decimals, WhatIsNotExactIsAnError) {
   EXPECT_THROW(Decimal("1e19").units(0), CodecError);
 }
 
+struct Priced {
+  Decimal price;
+  double weight = 0;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Priced, price, weight)
+
+TEST(Decimals, NoDigitIsLostInSilenceInATypeThatNlohmannReads) {
+  EXPECT_EQ(decode<Priced>(R"({"price":19.90,"weight":0.30000000000000004})").price, Decimal("19.9"));
+  for (const std::string price : {"1.000000000000000001", "100000000000000.001", "1234567890123456.78"}) {
+    EXPECT_THAT(error_of<Priced>(R"({"weight":1,"price":)" + price + "}"), HasSubstr("may have lost digits"));
+  }
+}
+
 TEST(Decimals, TheyConvertAndCompareByValue) {
   EXPECT_EQ(Decimal(-5, 2).text(), "-0.05");
   EXPECT_EQ(Decimal("19.9"), Decimal("19.900"));
@@ -199,7 +215,8 @@ TEST(Variants, TheTagsMemberCanBeNamedAndNothingIsNull) {
 TEST(Bytes, TheyAreWrittenAsBase64AndReadInEitherForm) {
   const std::vector bytes{std::byte{1}, std::byte{255}, std::byte{254}, std::byte{0}};
   EXPECT_EQ(body_of(bytes), R"("Af/+AA==")");
-  for (const char* json : {R"("Af/+AA==")", R"("Af\/\u002BAA==")", R"("Af_-AA")", "[1,255,254,0]"}) {
+  for (const char* json :
+       {R"("Af/+AA==")", R"("Af\/\u002BAA==")", R"("Af_-AA")", R"("Af/+\r\nAA==\n")", "[1,255,254,0]"}) {
     EXPECT_EQ(decode<std::vector<std::byte>>(json), bytes) << json;
     EXPECT_EQ(body_of(decode<std::vector<std::uint8_t>>(json)), "[1,255,254,0]") << json;
   }
@@ -241,6 +258,7 @@ TEST(Maps, TheLastOfTwoEqualKeysWins) {
 TEST(Maps, ABadKeyIsAnErrorAndNoEntryIsLost) {
   using Counts = std::map<std::int8_t, int>;
   EXPECT_EQ(error_of<Counts>(R"({"1x":1})"), R"(field '1x': "1x" is not a whole number)");
+  EXPECT_THAT(error_of<Counts>("[[1,2],[1,3]]"), HasSubstr("the same key"));
   EXPECT_THAT(error_of<Counts>(R"({"128":1})"), HasSubstr("does not fit"));
   EXPECT_THAT(error_of<Counts>(R"({"1":1,"01":2})"), HasSubstr("another key has the same value"));
 }

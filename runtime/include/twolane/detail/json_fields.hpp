@@ -16,7 +16,7 @@
 #include <variant>
 #include <vector>
 
-#include <twolane/detail/json_hidden_enums.hpp>
+#include <twolane/detail/json_own_conversions.hpp>
 #include <twolane/detail/json_shapes.hpp>
 #include <twolane/errors.hpp>
 
@@ -51,7 +51,7 @@ T read_new(JsonValue json, Dialect dialect) {
     detail::read(json, value, dialect);
     return value;
   } else if constexpr (ReadsJson<T>) {
-    return read_by_own_conversions<T>(json);
+    return read_by_own_conversions<typename LeftToNlohmann<T>::Type>(json);
   } else {
     throw Unsupported<T>{};
   }
@@ -202,6 +202,7 @@ void read(JsonValue json, T& value, [[maybe_unused]] Dialect dialect) {
         (json.is(JsonValue::Kind::array) ||
          (dialect == Dialect::dshop && json.is(JsonValue::Kind::object) && !json.member("$values").absent()))) {
       read_elements<std::pair<typename T::key_type, typename T::mapped_type>>(json, value, dialect);
+      if (value.size() < array_of(json, dialect).count()) throw CodecError("two pairs have the same key");
     } else {
       read_map_object(json, value, dialect);
     }
@@ -327,7 +328,7 @@ void write(JsonWriter& writer, const T& value, [[maybe_unused]] Dialect dialect)
   } else if constexpr (shape == Shape::sequence || shape == Shape::fixed_array || shape == Shape::tuple) {
     detail::write_elements(writer, value, dialect);
   } else if constexpr (shape == Shape::other && WritesJson<T>) {
-    writer.whole(Json(value));
+    writer.whole(Json(static_cast<const typename LeftToNlohmann<T>::Type&>(value)));
   } else {
     throw Unsupported<T>{};
   }

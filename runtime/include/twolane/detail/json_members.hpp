@@ -25,6 +25,16 @@ struct Member {
   bool (*is_empty)(const void* member) = nullptr;
 };
 
+/// `members` ends with one that has no name.
+constexpr bool has_repeated_name(const Member* members) {
+  for (; members->name != nullptr; ++members) {
+    for (const Member* later = members + 1; later->name != nullptr; ++later) {
+      if (std::string_view(members->name) == later->name) return true;
+    }
+  }
+  return false;
+}
+
 struct Schema;
 /// `members` ends with one that has no name. The result is never freed, so a bus may run while statics are destroyed.
 const Schema& make_schema(const Member* members, Dialect dialect);

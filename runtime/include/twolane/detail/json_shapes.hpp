@@ -2,7 +2,9 @@
 
 // Sorts C++ types by the way that they are read and written.
 
+#include <concepts>
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +43,32 @@ concept ReadsJson = requires(const Json& json) { json.template get<T>(); };
 
 template <class T>
 concept WritesJson = std::is_constructible_v<Json, const T&>;
+
+/// Binds to a reference to `T`, and not to one to its base.
+template <class T>
+struct NoBaseOf {
+  template <std::same_as<T> Same>
+  operator Same&() const {
+    std::abort();
+  }
+};
+
+template <class T>
+concept ExactConversions = requires(const Json& json) { from_json(json, NoBaseOf<T>{}); };
+
+template <class Derived>
+struct BaseWithConversions {
+  template <class T>
+    requires(std::is_base_of_v<T, Derived> && ExactConversions<T>)
+  operator T() const {
+    std::abort();
+  }
+};
+
+/// nlohmann would take the base's conversions for it, and drop its own members.
+template <class T>
+concept Sliced = std::is_aggregate_v<T> && !OwnSerializer<T> && !ExactConversions<T> &&
+                 requires { T{BaseWithConversions<T>{}, AnyMember<T>{}}; };
 
 template <class T>
 concept Listed = requires { twolane_name(Exactly<T>{}); };
@@ -180,6 +208,12 @@ template <class... Alternatives>
 struct Unsupported<std::variant<Alternatives...>> {
   static_assert(is_tagged_variant<std::variant<Alternatives...>>,
                 "twolane: each alternative of a std::variant must be a struct with TWOLANE_JSON, or std::monostate");
+};
+
+template <class T>
+struct LeftToNlohmann {
+  using Type = T;
+  static_assert(!Sliced<T>, "twolane: a derived struct needs its own TWOLANE_JSON, or conversions of its own");
 };
 
 template <class Derived>

@@ -54,6 +54,12 @@ template <class T, class... Named>
 constexpr bool is_larger_than_members() {
   constexpr std::size_t unit = alignof(T);
   constexpr std::size_t named = (0 + ... + ((sizeof(Named) + unit - 1) / unit * unit));
+  // With all members in one class, the only padding is what each needs before it, and that at the end.
+  constexpr std::size_t in_one_class = ((unit - 1) + ... + (sizeof(Named) + alignof(Named) - 1));
+  if (std::is_standard_layout_v<T> && !std::is_aggregate_v<T> && !std::is_empty_v<T> && unit <= alignof(void*) &&
+      sizeof(T) > in_one_class) {
+    return true;
+  }
   return !std::is_empty_v<T> && sizeof(T) > named + (std::is_polymorphic_v<T> ? sizeof(void*) : 0);
 }
 

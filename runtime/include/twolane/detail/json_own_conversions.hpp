@@ -1,8 +1,8 @@
 #pragma once
 
-// A type with its own nlohmann conversions reads its enums itself, so their silent fallback cannot be watched. It is
-// found afterwards: the value is written again, and compared with the body. The enums are found among the members of
-// aggregates and containers. Those inside a class with constructors cannot be found.
+// A type with its own nlohmann conversions reads its members itself, and two things go wrong there in silence: an
+// unknown enum value becomes the first, and a `Decimal` loses digits. Both are looked for in the body afterwards, if
+// the type holds such a member. Members are found in aggregates and containers, and not in a class with constructors.
 
 #include <concepts>
 #include <cstddef>
@@ -21,32 +21,36 @@ struct EnumTable {
   bool (*has_entry)(const Json&);
 };
 
-struct EnumSearch {
+struct MemberSearch {
   std::vector<EnumTable> tables;
+  bool has_decimal = false;
   std::set<std::type_index> seen;
 };
 
 /// Throws `CodecError` where `written` has a table's first entry, and `body` a value that the table lacks.
 void expect_no_fallback(JsonValue body, const Json& written, const std::vector<EnumTable>& tables);
 
+/// Throws `CodecError` if the body has a number that a double would change.
+void expect_no_lost_digits(JsonValue body);
+
 template <class T>
-void find_tables(EnumSearch& search);
+void search_type(MemberSearch& search);
 
 /// Initialises any member of `Owner`, and so learns its type.
 template <class Owner>
 struct SearchedMember {
-  EnumSearch* search;
+  MemberSearch* search;
 
   template <std::default_initializable T>
     requires(!std::is_same_v<T, Owner>)
   operator T() const {
-    find_tables<T>(*search);
+    search_type<T>(*search);
     return T();  // NOLINT(bugprone-invalid-enum-default-initialization): it is never read.
   }
 };
 
 template <class T, std::size_t... Index>
-void search_members(EnumSearch& search, std::index_sequence<Index...> /*members*/) {
+void search_members(MemberSearch& search, std::index_sequence<Index...> /*members*/) {
   using Member = SearchedMember<T>;
   constexpr std::size_t most_members = 100;
   if constexpr (sizeof...(Index) < most_members && requires { T{Repeated<Member, Index>{}..., Member{}}; }) {
@@ -62,7 +66,7 @@ void search_members(EnumSearch& search, std::index_sequence<Index...> /*members*
 }
 
 template <class T>
-void find_tables(EnumSearch& search) {
+void search_type(MemberSearch& search) {
   if (!search.seen.insert(typeid(T)).second) return;
   if constexpr (TableEnum<T> && WritesJson<T>) {
     T value{};
@@ -72,10 +76,12 @@ void find_tables(EnumSearch& search) {
                                T found{};
                                return look_up(json, found).matched;
                              }});
+  } else if constexpr (std::is_same_v<T, Decimal>) {
+    search.has_decimal = true;
   } else if constexpr (Map<T>) {
-    find_tables<typename T::mapped_type>(search);
+    search_type<typename T::mapped_type>(search);
   } else if constexpr (Container<T> || is_optional<T>) {
-    find_tables<typename T::value_type>(search);
+    search_type<typename T::value_type>(search);
   } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
     search_members<T>(search, std::index_sequence<>());
   }
@@ -86,11 +92,12 @@ T read_by_own_conversions(JsonValue json) {
   T value = to_nlohmann(json).get<T>();
   if constexpr (std::is_aggregate_v<T> && WritesJson<T>) {
     // Never freed, since a worker may still read messages while the program exits.
-    static const EnumSearch& search = *[] {
-      auto* made = new EnumSearch;
-      find_tables<T>(*made);
+    static const MemberSearch& search = *[] {
+      auto* made = new MemberSearch;
+      search_type<T>(*made);
       return made;
     }();
+    if (search.has_decimal) expect_no_lost_digits(json);
     if (!search.tables.empty()) expect_no_fallback(json, Json(value), search.tables);
   }
   return value;
