@@ -85,20 +85,32 @@ class Replaying(ToolCase):
         self.assertEqual(self.drain_ids(self.errors), ["a", "b", "c"])
 
     def stop_halfway(self, how):
-        """Returns the ids that are in the work queue and those that are parked, after a signal in mid-replay."""
+        """Returns the ids that are in work queues and those that are parked, after a signal in mid-replay."""
         queue = self.work_queue(arguments=QUORUM)
-        # It takes nothing until the test lets it, so the replay cannot end before the signal.
-        gate = self.work_queue("gate", {"x-max-length": 0, "x-overflow": "reject-publish"})
+        # It is full until the test empties it, so the replay cannot end before the signal. Deleting it would not do:
+        # the broker confirms a publish that meets the deletion of its queue.
+        gate = self.work_queue("gate", {"x-max-length": 1, "x-overflow": "reject-publish"})
+        with self.connection.channel() as channel:
+            channel.confirm_delivery()
+            channel.basic_publish("", gate, b"")
         self.park(range(300), queue=queue)
         self.park(["gate"], queue=gate)
         self.park(range(300, 1000), queue=queue)
         replay = self.start_errors("replay", "--all", "--timeout", str(PATIENCE))
         self.await_true(lambda: self.channel.queue_declare(queue, passive=True).method.message_count >= 300)
         replay.send_signal(how)
-        self.channel.queue_delete(gate)
+        self.channel.queue_purge(gate)
         self.ended(replay, status=-how if how == signal.SIGKILL else 1)
-        self.await_true(lambda: "gate" in self.parked_ids())
-        return self.drain_ids(queue), self.drain_ids(self.errors)
+        replayed, parked = [], []
+
+        def all_are_back():
+            """The broker takes back what the tool held a moment after the tool has gone."""
+            replayed.extend(self.drain_ids(queue) + self.drain_ids(gate))
+            parked.extend(self.drain_ids(self.errors))
+            return len(set(replayed + parked)) == 1001
+
+        self.await_true(all_are_back)
+        return replayed, parked
 
     def test_killed_halfway_it_loses_nothing(self):
         replayed, parked = self.stop_halfway(signal.SIGKILL)
