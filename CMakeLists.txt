@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(twolane VERSION 0.1.0 LANGUAGES C CXX
+project(twolane VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Exception discipline for C++ services on RabbitMQ")
 
 option(TWOLANE_BUILD_RUNTIME "Build the library that services link" ON)

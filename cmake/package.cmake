@@ -2,8 +2,8 @@
 
 include(CMakePackageConfigHelpers)
 
-# Before 1.0, a new minor version may break its users.
-write_basic_package_version_file(${PROJECT_BINARY_DIR}/twolane-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for 0.1 gets this version too.
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/twolane-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/twolane-config.cmake ${PROJECT_BINARY_DIR}/twolane-config-version.cmake
   DESTINATION ${twolane_package_dir})
 

@@ -48,7 +48,10 @@ class FindPackage(unittest.TestCase):
         self.assertIn("Generating done", self.configure(
             "find_package(twolane REQUIRED)\nfind_package(twolane REQUIRED COMPONENTS runtime)" + SERVICE))
 
-    def test_another_minor_version_is_refused(self):
+    def test_a_project_that_asks_for_the_first_release_still_finds_it(self):
+        self.assertIn("Generating done", self.configure("find_package(twolane 0.1 REQUIRED)" + SERVICE))
+
+    def test_a_later_version_is_refused(self):
         with self.assertRaisesRegex(CommandFailed, "compatible with requested version"):
             self.configure(f"find_package(twolane {MAJOR}.{MINOR + 1} REQUIRED)")
 
