@@ -78,7 +78,7 @@ class SarifWriter {
                        {"shortDescription", message(description)},
                        {"fullDescription", message(description)},
                        {"help", message(description)},
-                       {"helpUri", "file://" + percent_encoded(report_.manual + "/checks/" + page + ".md")},
+                       {"helpUri", "file://" + percent_encoded(report_.manual + "/analyzer/checks/" + page + ".md")},
                        {"defaultConfiguration", json::Object{{"level", "warning"}}}});
     }
     return json::Object{{"name", "twolane-check"}, {"semanticVersion", TWOLANE_VERSION}, {"rules", std::move(rules)}};

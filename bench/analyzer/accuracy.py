@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Measures twolane-non-domain-throw against the model-labelled throws of real programs, and prints a Markdown table.
 
-docs/analyzer-accuracy.md has the method. The programs need `scripts/install-packages bench/accuracy`.
+docs/analyzer/accuracy.md has the method. The programs need `scripts/install-packages bench/accuracy`.
 """
 
 import argparse

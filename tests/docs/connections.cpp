@@ -1,4 +1,4 @@
-// The code of docs/connections.md.
+// The code of docs/runtime/connections.md.
 
 #include <twolane/twolane.hpp>
 

@@ -1,4 +1,4 @@
-// The examples of docs/fail-policies.md.
+// The examples of docs/runtime/fail-policies.md.
 
 #include <iostream>
 

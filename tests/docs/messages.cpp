@@ -1,4 +1,4 @@
-// The code of docs/messages.md.
+// The code of docs/runtime/messages.md.
 
 #include <twolane/twolane.hpp>
 

@@ -1,4 +1,4 @@
-// The code of docs/requests.md.
+// The code of docs/runtime/requests.md.
 
 #include <twolane/twolane.hpp>
 

@@ -1,4 +1,4 @@
-// The code of docs/transactions.md.
+// The code of docs/runtime/transactions.md.
 
 #include <twolane/postgres.hpp>
 

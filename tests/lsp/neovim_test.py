@@ -19,7 +19,7 @@ class NeovimTest(EditingTest):
                                  "}\n"})
         self.database(RUNTIME_FLAGS, app=["main.cpp", "order.cpp"])
         self.check("--index-only", status=0)
-        page = (CHECKOUT / "docs/editors.md").read_text()
+        page = (CHECKOUT / "docs/analyzer/editors.md").read_text()
         self.write({"init.lua": re.search(r"^```lua\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]})
 
         environment = self.environment()

@@ -1,4 +1,4 @@
-// Each step of docs/changes.md.
+// Each step of docs/runtime/changes.md.
 
 #include "scene.hpp"
 

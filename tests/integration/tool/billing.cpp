@@ -1,5 +1,5 @@
-// The service that the tool's tests and docs/operations.md work on. It prices orders from a file that it reads anew for
-// each one, so that a missing price can be mended while it runs.
+// The service that the tool's tests and docs/operations/parked-messages.md work on. It prices orders from a file that
+// it reads anew for each one, so that a missing price can be mended while it runs.
 
 #include <fstream>
 #include <iostream>

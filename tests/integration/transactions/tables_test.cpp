@@ -41,7 +41,7 @@ TEST_P(EachDatabase, InstancesThatStartAtOnceMakeTheTablesOnce) {
   EXPECT_EQ(rows_in("twolane_version"), 1);
 }
 
-// The bytes below were written out from docs/transactions.md. They must stay readable, so never change them.
+// The bytes below were written out from docs/runtime/transactions.md. They must stay readable, so never change them.
 constexpr std::string_view stored_event =
     "01 0000000000000000"                       // an event, with no delay
     "0000000b 73746f636b2e74616b656e"           // stock.taken

@@ -1,4 +1,4 @@
-// The examples of docs/testing.md.
+// The examples of docs/runtime/testing.md.
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // The bytes in the inbox and the outbox. They are stored in databases, so a change needs a new format number, and the
-// old formats must still be read. docs/transactions.md describes them.
+// old formats must still be read. docs/runtime/transactions.md describes them.
 
 #include <array>
 #include <chrono>
