@@ -1,4 +1,4 @@
-// The Asio code of docs/runtime/guide.md, which is run as well as compiled.
+// The Asio code of docs/runtime/subscribing.md, which is run as well as compiled.
 
 #include <gtest/gtest.h>
 

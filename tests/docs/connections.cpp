@@ -1,4 +1,4 @@
-// The code of docs/runtime/connections.md.
+// The code of docs/operations/connections.md and docs/runtime/existing-queues.md.
 
 #include <twolane/twolane.hpp>
 

@@ -1,4 +1,4 @@
-// The code of docs/runtime/guide.md, and of the short pages that it leads to.
+// The code of docs/runtime/subscribing.md, and of the short pages beside it.
 
 #include <twolane/twolane.hpp>
 

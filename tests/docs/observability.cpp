@@ -1,4 +1,4 @@
-// The code of docs/operations/observability.md that needs only the runtime.
+// The code of docs/operations/logging.md and metrics.md that needs only the runtime.
 
 #include <twolane/twolane.hpp>
 

@@ -19,7 +19,7 @@ from waiting import PATIENCE, until
 
 ODD_PASSWORD = "p@ss/w:rd#?% é"
 ODD_VHOST = "shop/eu #1"
-# The permissions of docs/runtime/guarantees.md, for any test's scope.
+# The permissions of docs/operations/permissions.md, for any test's scope.
 OWN_QUEUES = r"t\w{8}(/.*|\.error|\.suspect)"
 PERMISSIONS = {
     "guest": (".*", ".*", ".*"),
