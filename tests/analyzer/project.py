@@ -96,8 +96,8 @@ class ProjectTest(unittest.TestCase):
 
     def run_recipe(self, prefix):
         """Runs the manual's commands for run-clang-tidy."""
-        page = (CHECKOUT / "docs/analyzer/usage.md").read_text()
-        script = re.search(r"^### With clang-tidy\n.*?^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
+        page = (CHECKOUT / "docs/analyzer/clang-tidy.md").read_text()
+        script = re.search(r"^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
         script = script.replace("/usr/local", prefix).replace("-19", f"-{MAJOR}")
         return self.run_program("sh", "-c", script, status=None)
 
