@@ -19,7 +19,7 @@ struct PlaceArgument {
 struct CommandLine {
   std::string directory;  // canonical; it holds compile_commands.json
   IndexRequest request;
-  // The targets that those of the request link, if the build system has said which they are.
+  // The libraries that the requested targets link, if the build system named them.
   std::optional<std::vector<std::string>> linked;
   Configuration::Overrides configuration;
   std::vector<PlaceArgument> places;
@@ -36,7 +36,7 @@ struct CommandLine {
   std::string new_baseline;
 };
 
-// Nothing if the arguments make no sense, which it then has said. `--help` and `--version` end the process.
+// Prints an error and returns nothing if the arguments are invalid. `--help` and `--version` end the process.
 std::optional<CommandLine> read_command_line(int argc, const char* const* argv);
 
 }  // namespace twolane::analyzer

@@ -1,4 +1,4 @@
-// What twolane-check says on standard error.
+// The messages that twolane-check prints on standard error.
 #pragma once
 
 #include "check/reports.hpp"
@@ -16,7 +16,7 @@ IndexUpdate update_with_progress(const Database& database, Configuration& config
 
 void tell_failures(const std::vector<ParseFailure>& failures, Configuration& configuration);
 
-// The twins and the blind spots, and for those of the latter that fail the run, how to accept them.
+// Prints the ambiguous duplicate definitions and the blind spots, and how to accept each blind spot that fails the run.
 void tell_limits(const Report& report, bool quiet);
 
 }  // namespace twolane::analyzer

@@ -10,7 +10,7 @@ namespace twolane::analyzer {
 // Lines are numbered as in the new file.
 struct FileChanges {
   std::set<std::uint32_t> added;          // or changed
-  std::set<std::uint32_t> after_removal;  // each follows lines that are gone
+  std::set<std::uint32_t> after_removal;  // each of these lines follows deleted lines
 
   bool empty() const { return added.empty() && after_removal.empty(); }
   bool touch(std::uint32_t first, std::uint32_t last) const {
@@ -22,7 +22,7 @@ struct FileChanges {
 struct ChangedLines {
   std::string error;
   std::map<std::string, FileChanges> files;  // by canonical path
-  std::set<std::string> new_files;           // git does not know them yet
+  std::set<std::string> new_files;           // not yet tracked by git
 };
 
 // `source` is a unified diff's file, "-" for standard input, or a git revision from which the working tree has

@@ -20,7 +20,7 @@ ExitStatus fail(const std::string& text) {
   return could_not_analyse;
 }
 
-// Returns whether it could.
+// Returns false if the text could not be written.
 bool print(const std::string& text) {
   llvm::outs() << text;
   llvm::outs().flush();
@@ -125,12 +125,12 @@ class Run {
     return end(report);
   }
 
-  // Takes out what the baseline lists and what was not asked for. Returns the summary's words on the rest.
+  // Removes findings that are in the baseline or were not selected. Returns the text to add to the summary line.
   std::string narrow(Analysis& analysis, bool is_partial) {
     std::string words;
     if (baseline_) {
       words += ", " + std::to_string(baseline_->remove_known(analysis.findings)) + " in the baseline";
-      // An entry whose finding is now only possible is not gone.
+      // A baseline entry still counts as used if its finding has dropped to `possible`.
       baseline_->remove_known(analysis.hidden);
       const std::size_t gone = baseline_->unused_entries();
       if (gone > 0 && !is_partial) words += ", " + std::to_string(gone) + " gone from it";
@@ -147,7 +147,7 @@ class Run {
     return words;
   }
 
-  // Leaves in the report what could not be fixed, and what the fixes have caused. Returns whether it could.
+  // Leaves in the report the findings that were not fixed, and those that the fixes caused. Returns false on failure.
   bool fix(FixKind kind, const IndexUpdate& before, const std::vector<Finding>& all, Report& report) {
     const Rewrite rewrite(report.analysis.findings, kind, before, *database_.tree);
     summary_ += std::to_string(rewrite.fixed()) + " fixed, ";
@@ -170,7 +170,7 @@ class Run {
       return give_up("the fixed code does not compile");
     }
 
-    // Lines have moved, so the findings that were set aside are known by what a baseline knows them by.
+    // The fixes have moved lines, so the findings that were filtered out are matched by their baseline key.
     const auto key_of = [](const Finding& one) {
       return std::tuple(one.position.file, one.function_name, one.check, one.subject);
     };

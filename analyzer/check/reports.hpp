@@ -17,7 +17,7 @@ struct Report {
   std::string where(const Position& position) const;
 };
 
-// As a compiler would print them.
+// Prints the findings in a compiler's format.
 std::string text_report(const Report& report, Sources& sources, bool in_colour);
 std::string explanation_report(const Report& report, const std::vector<Explanation>& explanations, Sources& sources);
 std::string json_report(const Report& report);

@@ -13,7 +13,7 @@ class Rewrite {
   Rewrite(const std::vector<Finding>& findings, FixKind kind, const IndexUpdate& update, const SourceTree& tree);
 
   std::size_t fixed() const { return fixed_; }
-  // Findings of the right check that have no such fix, as in a macro's body.
+  // Findings of the matching check for which this fix is not available, as in a macro's body.
   std::size_t unfixable() const { return unfixable_; }
 
   // Both return why they failed, or an empty string.

@@ -25,7 +25,7 @@ std::uint32_t Selection::last_line(const Position& start) {
 }
 
 bool Selection::holds(const Finding& finding) {
-  // A subscription's expression takes in its whole handler, which has no part in the finding.
+  // A subscription's expression includes its whole handler, which is not part of the finding.
   const bool is_one_line = finding.check == Check::missing_on_error || finding.check == Check::unheard_rejection;
   const auto any_part = [&](const std::string& file, const auto& touches) {
     return std::ranges::any_of(std::array{&finding.position, &finding.guard}, [&](const Position* start) {
@@ -52,8 +52,8 @@ std::set<std::string> Selection::changed_sources_outside(const Database& databas
     files.insert(file);
   std::erase_if(files, [&](const std::string& file) {
     const auto is_there = [&](const PlaceArgument& place) { return lies_in(file, place.path); };
-    // A build directory that git is not told to ignore has CMake's probes in it. Asking as for a system header
-    // leaves out whatever may be a library's or generated.
+    // A build directory that git does not ignore contains CMake's probe sources. Passing `is_system` also leaves out
+    // files that may be generated or belong to a library.
     return !is_one_of(llvm::sys::path::extension(file), ".cpp|.cc|.cxx|.c++|.C") || database.files.contains(file) ||
            file.find("/CMakeFiles/") != std::string::npos || !database.tree->is_own(file, true) ||
            (!places_.empty() && std::ranges::none_of(places_, is_there));

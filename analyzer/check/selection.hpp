@@ -7,7 +7,7 @@
 
 namespace twolane::analyzer {
 
-// The files and lines to report on. The analysis is of the whole program all the same.
+// The files and lines to report on. The whole program is still analysed.
 class Selection {
  public:
   explicit Selection(const CommandLine& line);
@@ -17,7 +17,7 @@ class Selection {
   // A finding lies on all the lines of its expression and of its guard.
   bool holds(const Finding& finding);
 
-  // For each file that was asked for by name, or is a source in the diff, and is in nothing that was analysed.
+  // Returns a blind spot for each file that was named, or is a source in the diff, but was not analysed.
   std::vector<BlindSpot> blind_spots(const Database& database, const IndexUpdate& update,
                                      Configuration& configuration) const;
 

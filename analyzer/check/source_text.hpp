@@ -4,7 +4,7 @@
 
 namespace twolane::analyzer {
 
-// What SARIF wants to know of a file's text, and summaries do not hold.
+// Facts about a file's text that SARIF needs and that summaries do not store.
 class SourceText {
  public:
   explicit SourceText(const std::string& path);

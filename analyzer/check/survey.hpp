@@ -5,13 +5,13 @@
 
 namespace twolane::analyzer {
 
-// The files that the command line asks for, brought up to date in the index, and their analysis.
+// Updates the index for the files that the command line selects, and analyses them.
 class Survey {
  public:
   Survey(const CommandLine& line, const Database& database, Configuration& configuration);
 
   const IndexUpdate& update() const { return update_; }
-  // With no analysis in it.
+  // Returns a report that has no analysis yet.
   Report blank_report() const;
   Report report();
 

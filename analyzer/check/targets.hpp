@@ -5,7 +5,7 @@
 
 namespace twolane::analyzer {
 
-// Of an update of every file, the part that `targets` and their libraries make up, with only that part's failures.
+// Reduces an update of all files to the entries and parse failures of `targets` and their libraries.
 // A library counts if it is one of `targets`, if it defines what they use, or if they load plugins.
 IndexUpdate narrowed_to(IndexUpdate all, const std::vector<std::string>& targets);
 

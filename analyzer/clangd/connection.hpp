@@ -8,7 +8,7 @@
 
 namespace twolane::analyzer {
 
-// Stands between the editor and clangd. It passes every message on, learns from them which files are open and saved,
+// A proxy between the editor and clangd. It forwards every message, learns from them which files are open and saved,
 // and can add a message of its own in either direction, from any thread. Paths are canonical.
 class Connection final : public clang::clangd::Transport, clang::clangd::Transport::MessageHandler {
  public:

@@ -79,7 +79,7 @@ std::string Editor::named_directory() {
   return initialized_directory_.empty() && flag ? flag->getValue() : initialized_directory_;
 }
 
-// Every edit repeats its notices, and an editor that nags is turned off. Those that many files cause are shown once.
+// Every edit produces the same notices again, which would annoy the user. Those that many files cause are shown once.
 void Editor::notify(const Notice& notice) {
   std::unique_lock lock(mutex_);
   if (!said_.insert(notice.text).second) return;

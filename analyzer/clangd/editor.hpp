@@ -7,7 +7,7 @@
 
 namespace twolane::analyzer {
 
-// The checks' host in an editor: what joins them to the connection and to the index.
+// Hosts the checks in an editor, and joins them to the LSP connection and to the index.
 class Editor : public Host {
  public:
   // clangd's hooks carry no state, so they find it here. It is never destroyed: its threads may be in the middle of

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::chrono::seconds between_looks(1);
 constexpr std::chrono::seconds between_retries(20);
-// In a large project the pauses grow, so that looking and trying again take at most this share of one core.
+// Pause this many times as long as the work took, so that polling and retrying use little CPU in a large project.
 constexpr int pause_for_each_unit_of_work = 100;
 
 Id stamp_of_all(const std::set<std::string>& files) {
@@ -64,7 +64,7 @@ void IndexKeeper::run() {
     for (const std::string& directory : directories) {
       Kept& kept = all[directory];
       const Clock::time_point began = Clock::now();
-      // Taken before the work, so that a change during it is seen at the next turn.
+      // The stamp is taken before the work, so that a change during the work is seen at the next poll.
       const Id before = std::exchange(kept.files_stamp, stamp_of_all(kept.files));
       pause = std::max(pause, (Clock::now() - began) * pause_for_each_unit_of_work);
       if (before != kept.files_stamp || stamp_of(index_path(directory)) != kept.index_stamp || began >= kept.retry) {
@@ -78,7 +78,7 @@ void IndexKeeper::refresh(const std::string& directory, Kept& kept) {
   IndexRequest request;
   request.inherits_settings = true;
   request.keeps_broken_files = true;
-  // The rest of the machine is the editor's. The threads keep their priority, since a build may be waiting for the
+  // Half of the cores are left for the editor. The threads keep their priority, since a build may be waiting for the
   // lock.
   request.threads = std::max(1U, llvm::hardware_concurrency().compute_thread_count() / 2);
   request.on_progress = listener_.parsing;
@@ -91,12 +91,12 @@ void IndexKeeper::refresh(const std::string& directory, Kept& kept) {
   kept.index_stamp = stamp_of(index_path(directory));
   const Clock::duration took = Clock::now() - began;
   const bool is_complete = update.error.empty() && update.failures.empty();
-  // After a long first run, the few files that failed are not to wait for as long as all of them took.
+  // The retry delay depends on the failed files' share of the time, so that a long first run does not inflate it.
   const auto share = static_cast<double>(update.failures.size() + 1) / static_cast<double>(update.parsed + 1);
   const auto wait = std::chrono::duration_cast<Clock::duration>(took * share * pause_for_each_unit_of_work);
   kept.retry = is_complete ? Clock::time_point::max() : Clock::now() + std::max<Clock::duration>(between_retries, wait);
   if (!update.save_error.empty()) {
-    // Nothing that it parses can be used, so it does not parse everything again after each change.
+    // The index cannot be saved, so stop watching the files. Otherwise each change would parse all of them again.
     kept.files.clear();
     kept.files_stamp = 0;
     kept.retry = Clock::time_point::max();

@@ -21,7 +21,7 @@ class IndexKeeper {
   IndexKeeper(Databases& databases, Listener listener) : databases_(databases), listener_(std::move(listener)) {}
 
   void keep(const std::string& directory);
-  // Makes it look now, and not at its next turn.
+  // Checks for changed files now, without waiting for the next poll.
   void saved();
 
   [[noreturn]] void run();
@@ -30,7 +30,7 @@ class IndexKeeper {
   using Clock = std::chrono::steady_clock;
 
   struct Kept {
-    std::set<std::string> files;  // that the index is made from
+    std::set<std::string> files;  // the files that the index is built from
     Id files_stamp = 0;
     Id index_stamp = 0;
     // A file that did not parse may have lacked a header that the build has generated since.

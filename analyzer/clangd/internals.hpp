@@ -1,11 +1,11 @@
-// All that twolane-clangd knows of clangd's insides. LLVM ships clangd's archives but not its headers, so these
+// The clangd internals that twolane-clangd uses. LLVM ships clangd's archives but not its headers, so these
 // declarations must agree with them. The linker checks names and parameters; results, and the order of virtual
 // functions, are checked only by tests/lsp.
 #pragma once
 
 #include <llvm/Support/JSON.h>
 
-// The functions that we stand in for, with the linker's --wrap. CMakeLists.txt reads these lines.
+// The functions that we replace with the linker's --wrap. CMakeLists.txt reads these lines.
 // clang-format off
 #define TWOLANE_SYMBOL_FEATURE_STRING "_ZN5clang6clangd13featureStringB5cxx11Ev"
 #define TWOLANE_SYMBOL_IS_FAST_TIDY_CHECK "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"

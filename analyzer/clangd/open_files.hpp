@@ -7,7 +7,7 @@
 
 namespace twolane::analyzer {
 
-// Finds the findings of open files, and keeps them in step with the index and the baseline, whoever rewrote those.
+// Computes the findings of open files, and updates them whenever any process rewrites the index or the baseline.
 class OpenFiles {
  public:
   struct Listener {
@@ -28,7 +28,7 @@ class OpenFiles {
   struct Watched {
     ParsedFile file;
     std::vector<Finding> findings;
-    // Of the index and of each place for a baseline, taken before they are read so that no change is missed.
+    // Stamps of the index and of each possible baseline file. They are taken before reading, so no change is missed.
     std::map<std::string, Id> stamps;
   };
 

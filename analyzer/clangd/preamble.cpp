@@ -18,7 +18,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// A declaration of this name travels in a preamble that had errors. Completion hides it, as it is reserved.
+// A preamble that had errors gets a declaration of this name. Completion hides it, because the name is reserved.
 constexpr llvm::StringLiteral error_mark = "__twolane_preamble_has_errors";
 
 bool is_of_runtime(const clang::Decl* decl) {
@@ -116,7 +116,7 @@ class PreambleConsumer : public clang::SemaConsumer {
 
 class PreamblePlugin : public clang::PluginASTAction {
  public:
-  // Before, so that the mark is there when the preamble is written.
+  // Runs before the main action, so that the error mark exists when the preamble is written.
   ActionType getActionType() override { return AddBeforeMainAction; }
 
   bool ParseArgs(const clang::CompilerInstance& compiler, const std::vector<std::string>& /*arguments*/) override {

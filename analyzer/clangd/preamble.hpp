@@ -1,5 +1,5 @@
-// clangd compiles a file's opening includes once, as its preamble. A plugin, which registers itself, makes that
-// preamble fit for the checks.
+// clangd compiles a file's opening includes once, as its preamble. A self-registering plugin makes the preamble keep
+// what the checks need.
 #pragma once
 
 namespace clang {
@@ -8,7 +8,7 @@ class ASTContext;
 
 namespace twolane::analyzer {
 
-// The parse of the file itself is not told, and would take what is left of a half-typed header for all of it.
+// Clang does not report preamble errors to the main parse, which would treat a half-typed header as complete.
 bool preamble_has_errors(clang::ASTContext& context);
 
 }  // namespace twolane::analyzer

@@ -4,7 +4,7 @@
 
 namespace twolane::analyzer {
 
-// While it lives, the compiler's diagnostics do not reach the editor.
+// While this object exists, the compiler's diagnostics do not reach the editor.
 class QuietErrors {
  public:
   explicit QuietErrors(clang::DiagnosticsEngine& engine)

@@ -19,7 +19,7 @@ std::optional<bool> is_fast(llvm::StringRef check) {
   return check.starts_with("twolane-") ? true : clangd_is_fast(check);
 }
 
-// `provider` has merged .clang-tidy, .clangd and clangd's defaults, so what is appended here has the last word.
+// `provider` has merged .clang-tidy, .clangd and clangd's defaults, so what is appended here takes precedence.
 ClangTidyOptions options_for(OptionsProvider provider, llvm::StringRef file) {
   ClangTidyOptions options = clangd_options(provider, file);
   if (!provider) {
@@ -28,7 +28,7 @@ ClangTidyOptions options_for(OptionsProvider provider, llvm::StringRef file) {
     return options;
   }
   const std::string given = options.Checks.value_or("");
-  // clangd passes over a file that has a key of a newer clang-tidy, and our settings in it would be lost.
+  // clangd ignores a file that has a key of a newer clang-tidy, and our settings in it would be lost.
   Configuration files;
   const TidySettings& settings = files.settings_for(file.str());
   for (const auto& [key, value] : settings.check_options) {

@@ -16,7 +16,7 @@ const clang::ValueDecl* named_variable(const clang::Expr* expr);
 // Visits a subtree in source order for as long as `visit` returns true. Bodies of lambdas are left out.
 void scan(const clang::Stmt* root, llvm::function_ref<bool(const clang::Stmt*)> visit);
 
-// One shape for function calls, member calls, overloaded operators and constructions.
+// A common representation of function calls, member calls, overloaded operators and constructions.
 struct Invocation {
   const clang::Expr* expr = nullptr;
   const clang::FunctionDecl* callee = nullptr;  // null for a call through a pointer
@@ -43,7 +43,7 @@ class Body {
   struct Clause {
     std::uint32_t block;
     const clang::CXXCatchStmt* stmt;
-    bool is_of_coroutine;  // the language puts it around the body
+    bool is_of_coroutine;  // the implicit clause around a coroutine's body
   };
 
   // `decl` is a function, or a global with an initialiser.

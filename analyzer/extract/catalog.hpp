@@ -25,7 +25,7 @@ llvm::SmallVector<clang::QualType> type_arguments(const clang::CXXRecordDecl* re
 
 bool is_nothrow(const clang::FunctionDecl* function);
 
-// Whether `catch (const std::exception&)` would take it. False for null.
+// Whether `catch (const std::exception&)` would catch it. False for null.
 bool is_standard_exception(const clang::CXXRecordDecl* record);
 
 // Gives declarations, types and places the names they have in summaries, and enters them in the unit's tables.

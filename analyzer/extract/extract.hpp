@@ -16,7 +16,7 @@ namespace twolane::analyzer {
 
 struct Extraction {
   Unit unit;
-  // The code does not compile, so the summaries say nothing and are left empty.
+  // The code does not compile, so the summaries would be unreliable and are left empty.
   bool has_errors = false;
   // The throws and subscribe calls behind the summaries, for front ends that offer fixes.
   std::map<Location, const clang::Expr*> expressions;
@@ -24,7 +24,7 @@ struct Extraction {
   std::map<Id, clang::FileID> files;
 };
 
-// Summarises the project code in the context's traversal scope, and whatever of the project that code names.
+// Summarises the project code in the context's traversal scope, and the project code that it refers to.
 Extraction extract(clang::ASTContext& context, const SourceTree& tree);
 
 // Canonical. Empty for a buffer that is no file.

@@ -79,7 +79,7 @@ bool covers_every_enumerator(const SwitchStmt* choice, const EnumDecl* enumerati
   return covers_every_enumerator(covered, enumeration);
 }
 
-// Real states land after a chain of `if` that leaves enumerators out, as they do in a default.
+// Valid values can get past a chain of `if` that omits enumerators, just as they can reach a `default`.
 Guard unless_states_remain(Guard guard, const Expr* subject, const Body& body) {
   const EnumDecl* enumeration = enumeration_of(subject);
   if (!enumeration) return guard;
@@ -146,7 +146,7 @@ Guard Guards::in_case(const SwitchStmt* choice, const SwitchCase* label) const {
   }
   const EnumDecl* enumeration = enumeration_of(subject);
   Guard guard = otherwise(subject, label->getBeginLoc(), enumeration && covers_every_enumerator(choice, enumeration));
-  // Real states land in a default that leaves enumerators out.
+  // Valid values can reach the `default` of a switch that omits enumerators.
   if (enumeration && guard.shape == Guard::Shape::fallback) guard.shape = Guard::Shape::condition;
   return guard;
 }
@@ -167,7 +167,7 @@ std::optional<Guard> Guards::after(const Stmt* sibling) const {
   }
   if (!isa<CXXForRangeStmt, ForStmt, WhileStmt, DoStmt, CXXTryStmt>(sibling)) return std::nullopt;
 
-  // A loop that did not return has searched in vain, or has run out of attempts.
+  // A loop that did not return has found nothing, or has run out of attempts.
   const Expr* range = nullptr;
   if (const auto* each = dyn_cast<CXXForRangeStmt>(sibling)) range = each->getRangeInit();
   if (const auto* counted = dyn_cast<ForStmt>(sibling)) range = counted->getCond();
@@ -187,7 +187,7 @@ std::optional<Guard> Guards::after_siblings(int block, const Stmt* child) const 
   for (const auto* at = llvm::find(compound->body(), child); at != compound->body_end(); --at) {
     if (const SwitchCase* label = choice ? label_of(*at) : nullptr) return in_case(choice, label);
     if (std::optional<Guard> guard = *at == child ? std::nullopt : after(*at)) {
-      // Two or more `if (x == constant) return` in a row are a switch in other words.
+      // Two or more `if (x == constant) return` in a row are treated as a switch.
       const auto subject = [&](const Stmt* stmt) {
         const auto* link = dyn_cast_or_null<IfStmt>(stmt);
         return link && leaves(link->getThen()) ? matched_subject(link->getCond()) : nullptr;

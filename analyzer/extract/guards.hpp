@@ -4,7 +4,7 @@
 
 namespace twolane::analyzer {
 
-// Finds the condition that leads to a statement: the branch it stands in, or the way out that was not taken before it.
+// Finds the condition that guards a statement: its enclosing branch, or an earlier exit that was not taken.
 class Guards {
  public:
   Guards(Catalog& catalog, const Body& body) : catalog_(catalog), body_(body) {}

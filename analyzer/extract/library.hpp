@@ -6,7 +6,7 @@
 
 namespace twolane::analyzer {
 
-// What of the project runs before a library function returns. Library code gets no summaries of its own: a call to
+// The project code that runs before a library function returns. Library code gets no summaries of its own: a call to
 // `std::make_unique<Order>` is recorded as a call to Order's constructor.
 class Library {
  public:

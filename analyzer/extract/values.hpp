@@ -13,10 +13,10 @@ class Values {
   explicit Values(Catalog& catalog) : catalog_(catalog) {}
 
   bool can_hold(clang::QualType type);
-  // Also asks the derived class of an object whose method is inherited.
+  // Also checks the derived class, for an object whose method is inherited.
   bool can_hold(const clang::Expr* object) { return can_hold(object->getType()) || can_hold(strip(object)->getType()); }
   bool is_callable(clang::QualType type);
-  // A standard view with a callable in it, or its iterator: what walks it runs that callable.
+  // Whether it is a standard view that holds a callable, or its iterator. Iterating over it runs the callable.
   bool is_lazy_view(clang::QualType type);
 
   Value of(const clang::Expr* expr);

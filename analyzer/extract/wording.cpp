@@ -100,7 +100,7 @@ std::string Wording::of(const Expr* expr) const {
     if (!text.empty()) text += ' ';
     text += part.take_front(longest_wording);
   };
-  // A variable that only adds detail, such as a row fetched by some query, must not lend its own literals.
+  // The literals behind a variable that only adds detail, such as a fetched row's query, are not part of the text.
   llvm::SmallVector<const Expr*> pending{expr};
   llvm::SmallPtrSet<const ValueDecl*, 8> seen;
   const StringLiteral* function_name = nullptr;

@@ -4,8 +4,8 @@
 
 namespace twolane::analyzer {
 
-// What the text of an exception is made from. It is fed the function's statements in order, so its answers hold for
-// the point that has been reached. Baselines know a finding by this text, so it must not change between versions.
+// Collects the text of exceptions. It is given the function's statements in order, so its answers hold for the current
+// statement. Baselines identify a finding by this text, so it must not change between versions.
 class Wording {
  public:
   explicit Wording(Catalog& catalog) : catalog_(catalog) {}

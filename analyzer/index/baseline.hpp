@@ -17,7 +17,7 @@ class Baseline {
   // Why the file cannot be used, or empty.
   const std::string& error() const { return error_; }
 
-  // Takes out the findings that it lists, and returns how many. Each entry is used up by the finding that it matches.
+  // Removes the findings that the baseline lists, and returns their number. Each entry matches only one finding.
   std::size_t remove_known(std::vector<Finding>& findings);
   std::size_t unused_entries() const;
 

@@ -41,7 +41,7 @@ class Encoder {
       write(item);
   }
 
-  // The number of an equal object written before, or 0 and the object.
+  // Writes the number of an equal object that was written earlier, or else 0 followed by the object.
   template <class T>
   void write(const std::shared_ptr<const T>& shared) {
     if (const auto known = by_address_.find(shared.get()); known != by_address_.end()) return write(known->second);
@@ -70,7 +70,7 @@ class Decoder {
   explicit Decoder(std::string_view bytes, const Translation* translation = nullptr)
       : bytes_(bytes), translation_(translation) {}
 
-  // Whether all that was read made sense, and nothing is left.
+  // Whether all the input was valid and has been consumed.
   bool is_done() const { return !failed_ && bytes_.empty(); }
 
   template <class T>

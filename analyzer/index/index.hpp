@@ -9,7 +9,7 @@
 
 namespace twolane::analyzer {
 
-// Counts up whenever what is stored changes, or what a summary would say of the same code.
+// Increment this whenever the stored format changes, or the same code would get a different summary.
 inline constexpr int index_format = 8;
 
 // A file that a unit was made from.
@@ -30,7 +30,7 @@ struct IndexEntry {
   static auto fields(auto& s) { return std::tie(s.command, s.object_directory, s.sources, s.inputs, s.unit); }
 };
 
-// What twolane-check was last told. The module and the editor go by it.
+// The settings of the last twolane-check run. The module and the editor use them too.
 struct IndexSettings {
   std::vector<std::string> excludes;
   std::vector<std::string> extra_arguments;
@@ -72,9 +72,9 @@ std::string save_index(const Index& index);
 // The index as it would have been made with other roots, of which there are as many.
 Index relocated(const Index& index, const std::vector<std::string>& roots);
 
-// The frame of the index and of the files beside it: this version of twolane, and a checksum.
+// Adds twolane's version and a checksum to the contents of the index or of a cache file beside it.
 std::string framed(const std::string& payload);
-// Takes the frame off. Returns what is wrong with it, or an empty string.
+// Checks and removes the version and the checksum. Returns the problem, or an empty string.
 std::string unframe(std::string_view& bytes);
 
 // Keeps other writers of a directory's index waiting. Readers need no lock.
@@ -90,10 +90,10 @@ class IndexLock {
 };
 
 // Compares files with what a unit was made from, by content: a checkout or a `touch` alone makes nothing stale.
-// It looks at each file once.
+// It reads each file only once.
 class Freshness {
  public:
-  // The first input that is no longer as it was, or null.
+  // Returns the first input that has changed, or null.
   const Input* changed_input(const IndexEntry& entry);
   std::optional<Id> content(const std::string& path);
 

@@ -15,7 +15,7 @@ class LinkedIndex {
   // The entry that is made from `file`, or else one that includes it.
   const IndexEntry* entry_for(const std::string& file) const;
 
-  // The findings in the unit's functions and in its file, which has an entry.
+  // Returns the findings in the unit's functions and in its file. The index must have an entry for that file.
   std::vector<Finding> findings_in(const std::shared_ptr<const Unit>& unit, const Options& options);
 
  private:

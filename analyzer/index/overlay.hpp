@@ -12,11 +12,11 @@ class Overlay {
  public:
   struct Result {
     Analysis analysis;                   // with an index, only the findings in the unit's functions and in its file
-    std::shared_ptr<const Index> index;  // null if the unit stands alone
+    std::shared_ptr<const Index> index;  // null if the unit was analysed alone
   };
 
-  // What the unit says of its file overrides what the index in `directory` says. The unit stands alone if there is no
-  // such index, or one that does not know its file.
+  // The unit's summaries replace those of its file in the index in `directory`. The unit is analysed alone if there is
+  // no such index, or if the index does not contain its file.
   Result analyse(const std::shared_ptr<const Unit>& unit, const std::string& directory, const Options& options);
 
  private:

@@ -169,7 +169,7 @@ std::vector<BlindSpot> blind_spots(const IndexUpdate& update, Configuration& con
     spots.push_back(
         {kind, cause, "", std::ranges::any_of(variants, [&](const auto& one) { return one.first.allows(kind); })});
   };
-  // What a file that does not parse would have brought is no second cause, unless that file has been accepted.
+  // A parse failure can cause the other blind spots, so they are reported only once that failure has been allowed.
   if (!std::ranges::all_of(spots, &BlindSpot::is_allowed)) return spots;
   llvm::append_range(spots, unmatched_names(update, configuration));
   if (!variants.empty() && std::ranges::none_of(variants, [](const auto& one) { return one.first.has_any_check(); })) {

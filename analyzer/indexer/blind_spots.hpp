@@ -1,4 +1,4 @@
-// The ways in which a run can pass only because it did not look.
+// Finds blind spots: reasons why a run may have missed findings, such as a file that did not parse.
 #pragma once
 
 #include "indexer/whole_program.hpp"
@@ -17,7 +17,7 @@ struct BlindSpot {
 // The sentence that says how to accept it. The option works everywhere, and the flag only for twolane-check.
 std::string how_to_allow(Blindness kind, bool has_flag);
 
-// The checks, options and entries of lists that are written for the selected sources, and match nothing.
+// Reports the check names, options and list entries that are configured for the selected sources but match nothing.
 std::vector<BlindSpot> unmatched_names(const IndexUpdate& update, Configuration& configuration);
 
 // Whether the analysis lacks the code behind the call, and has not merely lost track of a callable.

@@ -95,7 +95,7 @@ class LayerReader {
     if (key == "RemovedArgs") settings.removed_arguments = list_of(value);
     if (key == "InheritParentConfig")
       layer_.inherits = is_one_of(llvm::StringRef(text_of(value)).lower(), "true|yes|on|y");
-    // Any other key is clang-tidy's own business, unless it was meant for us.
+    // Any other key is left to clang-tidy, unless it looks like one of ours.
     for (const char* ours : {"Checks", "CheckOptions", "ExtraArgs", "ExtraArgsBefore", "InheritParentConfig"}) {
       if (is_misspelling(key, ours)) stream_.printError(value, "unknown key '" + key + "'; did you mean " + ours + "?");
     }

@@ -7,7 +7,7 @@
 
 namespace twolane::analyzer {
 
-// What the files above one folder say, taken together.
+// The merged settings of the `.clang-tidy` files in and above one folder.
 struct TidySettings {
   std::string checks;
   std::map<std::string, std::string> check_options;
@@ -21,9 +21,9 @@ bool is_misspelling(std::string_view written, std::string_view meant);
 
 class Configuration {
  public:
-  // What a command line adds.
+  // Settings from the command line.
   struct Overrides {
-    std::string text;    // YAML that stands in for the files, or empty
+    std::string text;    // YAML to use in place of the files, or empty
     std::string checks;  // added to their list of checks
     std::string allow;   // added to their option `Allow`
   };
@@ -32,10 +32,10 @@ class Configuration {
 
   const TidySettings& settings_for(const std::string& file) { return folder_of(file).settings; }
   const Options& for_file(const std::string& file) { return folder_of(file).options; }
-  // For each name of a check or an option that is written for this file and does not exist, a sentence that says so.
+  // Returns an error message for each unknown check or option that is configured for this file.
   const std::vector<std::string>& unknown_names_for(const std::string& file) { return folder_of(file).unknown_names; }
 
-  // In all that has been read so far.
+  // The errors in all the files that have been read so far.
   const std::vector<std::string>& errors() const { return errors_; }
   // A file in each folder that has been asked about.
   std::vector<std::string> consulted() const;

@@ -155,7 +155,7 @@ Id command_of(const Job& job, const SourceTree& tree) {
   return command;
 }
 
-// One look at the index that is there, and at what must be done to it.
+// Reads the existing index, and works out which files must be parsed again.
 class Plan {
  public:
   Plan(const Database& database, Configuration& configuration, const IndexRequest& request)

@@ -8,7 +8,7 @@ namespace twolane::analyzer {
 
 struct IndexRequest {
   IndexSettings settings;
-  // A setting that is left empty stays as the index has it. The baseline always does.
+  // If set, an empty setting keeps the value stored in the index. An empty baseline setting always does.
   bool inherits_settings = false;
   // If any are named, the files of the other targets are not parsed, and keep what the index says of them.
   std::vector<std::string> targets;
@@ -29,7 +29,7 @@ struct IndexUpdate {
   std::string error;  // set if there was nothing to work on; all else is then empty
   std::shared_ptr<const Index> index;
   std::vector<const IndexEntry*> selected;  // the entries that the request asked for
-  bool has_stale_entries = false;           // the others have not been looked at
+  bool has_stale_entries = false;           // the unselected entries were not checked for changes
   std::unordered_map<Id, Job> jobs;         // by an entry's `command`
   std::size_t parsed = 0;
   std::vector<ParseFailure> failures;

@@ -15,7 +15,7 @@ struct Parsed {
   std::vector<std::string> errors;  // the compiler's first few, when there is no entry
 };
 
-// Is shown a file that compiles, while its AST is there.
+// A callback for each file that compiles. It runs while the AST still exists.
 using Inspector = std::function<void(clang::ASTContext&, const clang::Preprocessor&, const Extraction&)>;
 
 // Parses and summarises one file. Several threads may call it at once.

@@ -1,5 +1,5 @@
-// The analysis of the whole program, kept beside the index for the next process that asks the same: a run with nothing
-// changed, or clang-tidy on the next file.
+// Caches the analysis of the whole program beside the index. It is reused by a run with nothing changed, and by
+// clang-tidy on the next file.
 #pragma once
 
 #include "indexer/blind_spots.hpp"
@@ -7,7 +7,7 @@
 namespace twolane::analyzer {
 
 struct StoredResults {
-  Id question = 0;  // stands for the running program, the index, and the settings of the folders of `configured`
+  Id question = 0;  // the cache key: this executable, the index, and the settings for the files in `configured`
   std::vector<std::string> configured;
   Analysis analysis;  // with no lane map
   std::vector<BlindSpot> blind_spots;

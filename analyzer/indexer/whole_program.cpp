@@ -21,7 +21,7 @@ Analysis analyse_each(const Workspace& workspace, const Variants& variants, Conf
   for (const auto& variant : variants) {
     const Options& options = variant.first;
     Analysis part = analyse(workspace, options, lane_map);
-    // A folder of headers that has other options than any source takes those of every source.
+    // If a header's options match those of no source, its findings are accepted from every source's analysis.
     const auto takes = [&](const Position& position, const std::string& kind, const std::string& text) {
       const Options& own = configuration.for_file(position.file);
       return (own == options || !has(variants, own)) && seen.emplace(position, kind, text).second;

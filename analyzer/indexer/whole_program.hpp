@@ -6,10 +6,10 @@
 
 namespace twolane::analyzer {
 
-// Whether some file of the database is not among the selected.
+// Whether the update leaves out any file of the database.
 bool is_partial(const IndexUpdate& update);
 
-// Of the entries that the update has selected.
+// Builds a workspace from the entries that the update selected.
 Workspace workspace_of(const IndexUpdate& update);
 
 // The different options that are in force for the selected sources, each with the first source that has them.

@@ -6,7 +6,7 @@
 
 namespace twolane::analyzer {
 
-// What is known of a function's parameters, and of those it captured, for one way of calling it. 0 knows nothing.
+// The known values of a function's parameters and captures, for one way of calling it. 0 means that none are known.
 using Environment = std::uint32_t;
 
 struct Target {
@@ -20,7 +20,7 @@ struct Target {
 
 struct Resolution {
   std::vector<Target> targets;
-  // Code that is not in the workspace, or a value that was lost, may supply others.
+  // Whether there may be more targets, from code outside the workspace or from a value that could not be traced.
   bool is_open = false;
 };
 

@@ -144,7 +144,7 @@ void Dependencies::add(const Function& function) {
     add_value(registration.callables, 0, function.id);
   if (!function.subscriptions.empty() || !function.awaited.empty()) add({listeners}, ways_here);
 
-  // It carries exceptions out of catch clauses that it is not above.
+  // It can propagate exceptions from its callers' catch clauses, so every slice needs it.
   if (rethrows_for_caller(function) || takes_callers_exception(function)) add({always}, ways_here);
   const auto definitions = workspace_.definitions(function.id);
   const auto is_elsewhere = [&](const Definition& other) {
@@ -172,7 +172,7 @@ void Dependencies::add_findings(const Function& function) {
   for_each_place(function, [&](const Location& location) { add({file, location.file}, {findings, function.id}); });
 }
 
-// `function` puts the value into `slot`, or uses it up if that is 0.
+// `function` stores the value in `slot`, or only uses it if `slot` is 0.
 void Dependencies::add_value(const Value& value, Id slot, Id function) {
   if (slot != 0) add({itself, slot}, {above, function});
   for (const Source& source : value) {

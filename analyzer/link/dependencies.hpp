@@ -6,21 +6,21 @@
 
 namespace twolane::analyzer {
 
-// The places in a function where a finding can stand.
+// Visits each location in a function where a finding can be reported.
 void for_each_place(const Function& function, llvm::function_ref<void(const Location&)> visit);
 
 // Whether a function throws its caller's current exception again.
 bool rethrows_for_caller(const Function& function);
 
-// What each dependency brings with it, as far as that cannot be read from one summary: callers, readers and writers.
-// It ignores which program a function is in and how it is called, so it errs towards too much, which is harmless. For
-// the same reason it need not forget what a unit said before it was replaced.
+// Records the dependencies that one summary alone does not show: callers, readers and writers. It ignores which program
+// a function is in and how it is called, so it over-approximates, which is harmless. For the same reason it can keep
+// the dependencies of a unit that has been replaced.
 class Dependencies {
  public:
-  // Remembers what all members say. The workspace must outlive it.
+  // Records the dependencies of all members. The workspace must outlive this object.
   explicit Dependencies(const Workspace& workspace);
 
-  // Adds what a unit that has joined the workspace since says, in place of the last such unit.
+  // Adds the dependencies of a unit that joined the workspace later, replacing those from the previous call.
   void set_newcomer(const Unit& unit);
 
   void for_each(Dependency dependency, llvm::function_ref<void(Dependency)> visit) const;

@@ -258,7 +258,7 @@ void Escapes::raise_unseen(const Instance& instance, const Call& call, bool is_l
   }
 }
 
-// For a call that may run more than was followed. The lane map shows it, but it is too little to base a finding on.
+// Records a call that may have untraced targets. The lane map shows it, but it is too weak to cause a finding.
 void Escapes::raise_doubt(const Instance& instance, const Call& call) {
   if (program_.workspace().is_excluded(call.location.file)) return;
   raise(instance.block(call.place.block), {&instance, nullptr, &call, unseen_exception, true});

@@ -6,14 +6,14 @@
 
 namespace twolane::analyzer {
 
-// Stand-ins for what code that cannot be seen might throw: a DomainError, and anything else.
+// Placeholder types for what unseen code might throw: a DomainError, and anything else.
 inline constexpr Id unseen_domain_error = 1;
 inline constexpr Id unseen_exception = 2;
 
-// Which exceptions can leave which function.
+// Computes which exception types can escape each function.
 //
 // A node is a function's body, a try block, or what a catch clause caught. Only types are propagated, so a node's set
-// stays small however many throws lie below it; `Search` finds the throws again, from the top. Nothing recurses.
+// stays small however many throws it can reach. `Search` later finds the individual throws. No recursion is used.
 class Escapes {
  public:
   using NodeId = std::uint32_t;
@@ -78,14 +78,14 @@ class Escapes {
 
   // Reading a node makes a slice grow by all that the node's function may run.
   const Node& node(NodeId id) const;
-  // What leaves an instance. In a slice, only what comes from the functions that it decides is sure to be there.
+  // The types that escape an instance. In a slice, only types from the functions that it decides are guaranteed.
   std::span<const Id> types_leaving(const Instance& instance) const { return nodes_[instance.body].types; }
   bool carries(NodeId id, Id type) const;
   // Where an exception of `type` goes from a try block.
   NodeId route(NodeId block, Id type) const;
   bool catches(Id clause_type, Id thrown) const;
 
-  // All that an instance calls, whether or not an exception can come back.
+  // Everything that an instance calls, whether or not an exception can propagate back.
   std::span<const Step> steps(const Instance& caller) const { return nodes_[caller.body].steps; }
   const KeptExceptions& kept_exceptions() const { return kept_; }
 

@@ -13,7 +13,7 @@ bool is_named(const Function& function, const NameList& names) {
          std::ranges::any_of(function.overridden_names, [&](const std::string& name) { return names.matches(name); });
 }
 
-// Twins are different functions.
+// Definitions of one function in different files get different identities.
 Id identity(const Function& function) { return combine(function.id, function.location.file); }
 
 }  // namespace
@@ -171,7 +171,7 @@ std::vector<std::unique_ptr<HandledProgram>> HandledProgram::all_of(const Worksp
     programs.push_back(std::make_unique<HandledProgram>(std::move(program), options));
   }
 
-  // A function with a handler's signature is none if any program shows it to be subscribed, or a handler's helper.
+  // A signature alone does not make a handler if any program subscribes the function, or calls it from a handler.
   const bool has_candidates = std::ranges::any_of(programs, [](const auto& one) { return !one->candidates_.empty(); });
   std::unordered_set<Id> accounted_for;
   for (const auto& handled : programs) {

@@ -5,7 +5,7 @@
 
 namespace twolane::analyzer {
 
-// Where messages enter the program.
+// A message handler, which is an entry point of the analysis.
 struct Handler {
   const Subscription* subscription = nullptr;  // null if it is known by its signature, an annotation or an option
   const Function* owner = nullptr;             // the function that subscribes it, or the handler itself
@@ -24,7 +24,7 @@ struct Handler {
   std::vector<Target> continuations;
   std::vector<Location> unseen_middleware;
 
-  // What an exception must leave to take a lane.
+  // The outermost middleware, or the handler if there is none. The runtime classifies exceptions that escape these.
   const std::vector<const Escapes::Instance*>& outermost() const { return outer_layer.empty() ? entries : outer_layer; }
   bool uses_runtime() const { return subscription || owner->has_handler_signature; }
 };
@@ -69,7 +69,7 @@ class HandledProgram {
   Escapes escapes_;
   Provenance provenance_;
   std::vector<Handler> handlers_;
-  std::vector<const Function*> candidates_;  // by their signature
+  std::vector<const Function*> candidates_;  // functions that have a handler's signature
 };
 
 }  // namespace twolane::analyzer

@@ -31,9 +31,9 @@ class LibraryThrows {
   // The types that the calls throw are added to the program.
   LibraryThrows(Program& program, const Options& options) : program_(program), options_(options) {}
 
-  // Whether or not the input comes from a message. That is for Provenance to say.
+  // Returns the function's throwing library calls. Provenance decides later whether their input comes from a message.
   const std::deque<LibraryThrow>* of(const Function& function);
-  // Whether it is what one of those calls throws.
+  // Whether one of those calls throws this type.
   bool is_thrown_type(Id type) const { return types_.contains(type); }
 
  private:

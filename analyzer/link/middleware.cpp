@@ -6,7 +6,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// The last, where `Next` arrives as a std::function.
+// Returns the position of the `Next` parameter, or of the last one if `Next` is passed as a std::function.
 std::size_t next_parameter(const Function& function) {
   const std::vector<Id>& types = function.parameter_types;
   const auto position = static_cast<std::size_t>(llvm::find(types, runtime_type("Next")) - types.begin());

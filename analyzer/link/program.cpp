@@ -14,8 +14,8 @@ std::string name_of(const Member& member) {
   return is_cmake_target ? last.substr(0, last.size() - 4) : last;
 }
 
-// What no `main` reaches, in groups that can be linked: each executable's rest, and all libraries together unless
-// they clash.
+// Groups the functions that no `main` reaches: one group for each executable, and one for all libraries unless their
+// definitions conflict.
 std::map<std::string, std::vector<Definition>> group_unreached(const Workspace& workspace, const Slice& slice,
                                                                const llvm::DenseSet<const Function*>& reached,
                                                                const llvm::DenseSet<Id>& reached_ids) {
@@ -44,7 +44,7 @@ std::map<std::string, std::vector<Definition>> group_unreached(const Workspace& 
   return groups;
 }
 
-// The member that the libraries, taken together, count distances from. It must not depend on what is reached.
+// The member from which the combined libraries measure distances to definitions. It must not depend on what is reached.
 std::size_t first_library(const Workspace& workspace, std::size_t known) {
   for (std::size_t member = 0; member < known; ++member) {
     if (!workspace.is_test(member) && !workspace.is_executable(workspace.members()[member].object_directory)) {
@@ -200,7 +200,7 @@ void Program::reach(Id function, std::size_t from) {
     add(definition);
 }
 
-// The larger, the likelier that a member is linked into this program.
+// Returns a score. The higher it is, the more likely the member is linked into this program.
 std::size_t Program::closeness(std::size_t member) const {
   const std::string own = workspace_.members()[home_].object_directory + "/";
   const std::string& directory = workspace_.members()[member].object_directory;

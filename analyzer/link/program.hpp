@@ -19,11 +19,11 @@ class Program {
 
   // In the order they were reached.
   const std::vector<const Function*>& functions() const { return functions_; }
-  // Whether this program is the place to judge the handlers in `function`. A library leaves that to any program with
-  // a `main` that reaches it.
+  // Whether the handlers in `function` are checked as part of this program. A library does not check them if a program
+  // with a `main` reaches the function.
   bool judges(const Function& function) const { return !is_library_ || roots_.contains(&function); }
 
-  // More than one only for twins that could not be told apart.
+  // Returns several only for twins (definitions of one function in different files) that could not be told apart.
   std::span<const Function* const> definitions(Id function) const { return entries_of(definitions_, function); }
   const std::vector<std::vector<const Function*>>& unsettled_twins() const { return unsettled_twins_; }
 
@@ -31,7 +31,7 @@ class Program {
   std::vector<Id> overriders(Id method, Id receiver_class) const;
   // Each method that a constructed class overrides, with the override.
   const std::vector<Override>& overrides() const { return overrides_; }
-  // Whether this is a test that runs a fake in the function's place, and so shows nothing of what the real one does.
+  // Whether this program is a test that replaces the function with a fake, and so says nothing about the real one.
   bool is_faked(Id function) const;
 
   const Type* type(Id id) const;

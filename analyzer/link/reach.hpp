@@ -6,8 +6,8 @@
 
 namespace twolane::analyzer {
 
-// Finds what some functions call, each callee by its shortest way. It does not go again where an earlier `run` went,
-// so a reach shared by all handlers visits the program once.
+// Finds the functions reachable from some starting points, each by its shortest call chain. It skips what an earlier
+// `run` visited, so one object shared by all handlers visits the program once.
 class Reach {
  public:
   struct Visit {
@@ -22,7 +22,7 @@ class Reach {
 
   explicit Reach(const Escapes& escapes) : escapes_(escapes) {}
 
-  // Without a filter it follows every call. The visits last as long as this does.
+  // Without a filter it follows every call. The visits stay valid as long as this object does.
   std::vector<const Visit*> run(std::span<const Escapes::Instance* const> starts, Filter follows = nullptr);
 
  private:

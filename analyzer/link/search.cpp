@@ -43,7 +43,7 @@ void Search::follow(const Escapes::Edge& edge, std::size_t from, Id type) {
     }
     return;
   }
-  // What a clause of another function caught, however that was called.
+  // The exception was caught in another function, so the search continues in that function's contexts.
   const auto catchers = provenance_->contexts(*source.function);
   const bool is_exact = std::ranges::count(catchers, &source, &CallContext::instance) != 0;
   for (const CallContext* catcher : catchers) {

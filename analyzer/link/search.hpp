@@ -4,8 +4,8 @@
 
 namespace twolane::analyzer {
 
-// Finds the throws behind a type at a node, each by its shortest way. It does not go again where an earlier `run`
-// went, so a search shared by all handlers visits the program once.
+// Finds the throws from which a type reaches a node, each by its shortest call chain. It skips what an earlier `run`
+// visited, so a search shared by all handlers visits the program once.
 class Search {
  public:
   struct Hit {

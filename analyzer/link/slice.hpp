@@ -29,14 +29,14 @@ Id origin_of(const Source& source);
 
 // The part of a workspace that decides the findings in a few functions. By default it is all of it.
 //
-// It starts as all that leads to those functions. Whatever reads further asks for what it reads, and the analysis is
-// repeated on a larger slice until nothing more is asked for.
+// It starts with all the code that leads to those functions. When the analysis needs code outside the slice, it calls
+// `ask`. The analysis is then repeated on a larger slice, until it asks for nothing more.
 struct Slice {
   bool is_whole = true;
   llvm::DenseSet<Id> functions;
-  llvm::DenseSet<Id> traced;   // those that are here with all that leads to them
-  llvm::DenseSet<Id> decided;  // those whose findings are wanted
-  std::vector<bool> members;   // which define a traced function
+  llvm::DenseSet<Id> traced;   // the functions that are included with all the code that leads to them
+  llvm::DenseSet<Id> decided;  // the functions whose findings are wanted
+  std::vector<bool> members;   // whether each member defines a traced function
   llvm::DenseSet<Id> held{};   // the keys of dependencies
   mutable std::vector<Dependency> asked{};
 

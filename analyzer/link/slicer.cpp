@@ -5,7 +5,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// After this many analyses of a slice, one of the whole is likely to be the quicker.
+// After this many analyses of a slice, analysing the whole workspace is likely to be faster.
 constexpr int most_rounds = 5;
 
 }  // namespace
@@ -73,7 +73,7 @@ void Slicer::meet(Dependency::Kind kind, const Function& function) {
     slice_.traced.insert(function.id);
     want({itself, function.id});
   } else if (kind == below) {
-    // What it throws is whatever any caller may have caught.
+    // It can throw anything that any caller has caught, so the whole workspace is needed.
     if (rethrows_for_caller(function)) slice_.is_whole = true;
     for (const Call& call : function.calls) {
       if (call.callee != 0) want({below, call.callee});

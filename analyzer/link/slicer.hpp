@@ -10,7 +10,7 @@ class Slicer {
   Slicer(const Workspace& workspace, const Dependencies& dependencies, const std::vector<Dependency>& wanted);
 
   const Slice& slice() const { return slice_; }
-  // Adds what has been asked of the slice. Returns false if nothing has.
+  // Adds the dependencies that the analysis asked for. Returns false if there were none.
   bool grow();
 
  private:

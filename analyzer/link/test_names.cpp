@@ -69,14 +69,14 @@ std::vector<bool> apparent_tests(const Workspace& workspace) {
            });
   };
 
-  // The functions that only apparent tests define, and which a product therefore needs them for.
+  // The functions that only apparent tests define. If production code calls one, its file is not a test.
   llvm::DenseMap<Id, std::size_t> providers;
   std::vector<std::size_t> in_products;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Unit& unit = *members[i].unit;
     if (!tests[i] || (unit.is_test && is_in_test_folder(unit.file))) continue;
     if (unit.is_test ? is_beside_main(i, false) : has_own_handler(workspace, i)) in_products.push_back(i);
-    // With both signs it is a test that stands in for a function of a compiled library.
+    // A file with both a test framework and a test's name is a test that replaces a compiled library's function.
     if (unit.is_test && (named[i] || is_named_as_test(unit.file) || is_beside_main(i, true))) continue;
     for (const auto& function : unit.functions) {
       if (!function->is_inline && std::ranges::all_of(workspace.definitions(function->id), is_test)) {

@@ -1,5 +1,5 @@
-// Neither sign of a test is sure. Products have such names too, as blood_test.cpp, and doctest's cases may stand in a
-// product's files.
+// Neither a name nor a framework proves that a file is a test. Production files can have names like blood_test.cpp, and
+// can contain doctest cases.
 #pragma once
 
 #include "link/workspace.hpp"

@@ -8,7 +8,7 @@ namespace twolane::analyzer {
 
 namespace {
 
-// Lists are in the order of the members, however those came and went.
+// Lists stay in the order of the members, whatever the order in which those were added and removed.
 template <class List>
 void insert_in_order(List& list, const Definition& definition) {
   list.insert(std::ranges::upper_bound(list, definition.member, {}, &Definition::member), definition);
@@ -97,7 +97,7 @@ void Workspace::withdraw(std::size_t member) {
   }
 }
 
-// A name alone makes a test only beside a program that is none: a lone test.cpp is somebody trying things out.
+// A name marks a test only if a non-test program also exists. A lone test.cpp is usually an experiment, and is checked.
 void Workspace::survey_mains() {
   executables_.clear();
   names_count_ = false;

@@ -47,7 +47,7 @@ class Workspace {
   const std::vector<Member>& members() const { return members_; }
   const Extent& extent() const { return extent_; }
 
-  // Each of these costs as much as the one unit is large. What was linked before must no longer be in use.
+  // The cost of each of these depends only on the one unit. Programs that were linked earlier must no longer be used.
   void replace(std::size_t member, std::shared_ptr<const Unit> unit);
   void push(Member member);
   void pop();
@@ -63,11 +63,11 @@ class Workspace {
   const Type* type(Id id) const;
   // Each member's copy of a type. Two programs may give one name to different types.
   std::span<const Type* const> copies(Id type) const;
-  // The members that know a type.
+  // The members that have a copy of a type.
   std::span<const std::size_t> homes(Id type) const;
   std::vector<Id> derived_classes(Id base) const;
 
-  // One with no name if it is not known.
+  // Returns a symbol with an empty name if the id is unknown.
   const Symbol& symbol(Id id) const;
 
   const std::string& path(Id file) const;

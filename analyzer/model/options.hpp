@@ -34,8 +34,8 @@ enum class Confidence { possible, likely };
 
 std::string_view name_of(Confidence confidence);
 
-// The ways in which a run can pass only because it did not look. Each fails the run, unless the option `Allow` names
-// it.
+// The reasons why a run may have missed findings. Each one fails the run, unless the option `Allow` names that
+// reason.
 enum class Blindness { no_handlers, no_checks, unmatched_names, unseen_code, unparsed_files };
 
 std::string_view name_of(Blindness blindness);
@@ -97,8 +97,8 @@ bool is_option(std::string_view key);
 // Whether `name` matches `glob`, in which only '*' is special, as in clang-tidy's lists of checks.
 bool matches_check_glob(std::string_view glob, std::string_view name);
 
-// Our checks are on unless a glob that speaks of twolane turns them off: the `-*` that opens most `Checks` lists
-// must not make a tool that runs nothing else report a clean bill.
+// Our checks are on unless a glob that names twolane turns them off. Most `Checks` lists start with `-*`, which would
+// otherwise make twolane-check run nothing and report success.
 bool is_left_on(Check check, std::string_view checks);
 
 }  // namespace twolane::analyzer

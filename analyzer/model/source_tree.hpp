@@ -8,14 +8,14 @@
 
 namespace twolane::analyzer {
 
-// Tells a project's own files from those of libraries, by where they lie. It may be used from several threads.
+// Distinguishes a project's own files from libraries' files by their paths. It may be used from several threads.
 class SourceTree {
  public:
   // `sources` are the files that the build compiles. `build_directory` may be empty. All paths are canonical.
   SourceTree(std::string build_directory, const std::vector<std::string>& sources);
 
   // `is_system` says that the compiler takes the file for a system header. A precompiled header or a SYSTEM include
-  // folder makes it say so of the project's files too, so it only decides where the place leaves doubt.
+  // folder has that effect on the project's files too, so it is used only where the path is ambiguous.
   bool is_own(const std::string& path, bool is_system = false) const;
   // Whether the file is below one of the roots.
   bool contains(const std::string& path) const;

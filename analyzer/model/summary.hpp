@@ -56,7 +56,7 @@ struct Source {
     null,
     continuation,  // never stored: what a middleware's `next` runs
   };
-  // The `detail` of a slot for which it is no sign of unseen code that nothing is put into it.
+  // The `detail` of a slot that may never be assigned, without that indicating unseen code.
   static constexpr std::uint32_t may_be_empty = 1;
   // A value that could not be traced, such as one cast from `void*`.
   static Source lost() { return {Kind::slot, 0}; }
@@ -113,7 +113,7 @@ struct TryBlock {
   static auto fields(auto& s) { return std::tie(s.parent, s.covers_all_work); }
 };
 
-// What a catch clause does about a failure, other than throw.
+// What a catch clause does about a failure, apart from throwing.
 struct Handling {
   bool passes_on = false;      // as a result, in a variable or as an exception_ptr; or it ends the program
   bool may_reply = false;      // in the way of a handler that does not use the runtime
@@ -137,7 +137,7 @@ struct CatchClause {
   static auto fields(auto& s) { return std::tie(s.block, s.type, s.location, s.kind, s.handling); }
 };
 
-// What a throw, or a call that may prove to be a throw helper's, is judged by.
+// The evidence for judging a throw, or a call that may turn out to be to a throw helper.
 struct Circumstances {
   Guard guard;
   std::string message;           // the literals and constants that go into the exception
@@ -212,7 +212,7 @@ struct Message {
   static auto fields(auto& s) { return std::tie(s.type, s.name, s.topic); }
 };
 
-// A bus is known by the variable that it is. It is 0 where it is reached through a reference or a pointer.
+// A bus is identified by its variable. The id is 0 if it is reached through a reference or a pointer.
 inline bool are_different_buses(Id first, Id second) { return first != 0 && second != 0 && first != second; }
 
 // A call of `Bus::use`.
@@ -332,7 +332,7 @@ struct Type {
   }
 };
 
-// Functions and types of headers recur in many units, which share them once they have been through the index.
+// Functions and types from headers recur in many units. Units that were loaded from the index share one copy.
 struct Unit {
   std::string file;
   bool is_test = false;            // it uses a test framework, or the test bus

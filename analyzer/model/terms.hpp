@@ -10,7 +10,7 @@
 
 namespace twolane::analyzer {
 
-// Whose code something is.
+// Who owns the code that declares a symbol.
 enum class Home : std::uint8_t { project, standard, library, runtime };
 
 // A function, field, variable or constant that a term names. It holds facts only. What they mean is decided when
@@ -34,7 +34,7 @@ struct Symbol {
   }
 };
 
-// Counts from 1. As a value, 0 is one that the function made by itself. As a path, it is the function's start.
+// Counts from 1. As a value, 0 means one that depends on no input. As a path, 0 means the function's start.
 using TermId = std::uint32_t;
 
 enum class Operator : std::uint8_t {

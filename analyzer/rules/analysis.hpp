@@ -19,7 +19,7 @@ struct Position {
 struct Note {
   Position position;
   std::string text;
-  bool is_step = false;  // part of the way from the handler to the throw
+  bool is_step = false;  // part of the call chain from the handler to the throw
 
   static auto fields(auto& s) { return std::tie(s.position, s.text, s.is_step); }
 };
@@ -31,11 +31,11 @@ struct Finding {
   Position guard;  // of a throw; its line is 0 if there is none
   std::string message;
   std::vector<Note> notes;
-  std::vector<Position> also_at;  // other lines whose NOLINT silences it
+  std::vector<Position> also_at;  // other lines where a NOLINT suppresses it
   Id function = 0;
   std::string function_name;
   std::string function_file;  // where a finding in a macro's body has its function; otherwise empty
-  // What tells it from the other findings of its function, with no line number in it.
+  // Distinguishes it from the other findings in its function, without using a line number.
   std::string subject;
   // For fixes: the literals in the throw's message, and whether a DomainError is known to escape the subscription.
   std::string wording;

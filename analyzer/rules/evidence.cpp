@@ -15,7 +15,7 @@ constexpr int most_chains = 48;
 // How many callers' conditions stand in for those of a function that does nothing but throw.
 constexpr std::size_t most_borrowed = 2;
 constexpr int deepest_catch = 6;
-// A handler, a service, an entity and its helper are this many calls apart.
+// The usual call depth from a handler, through a service and an entity, to the entity's helper.
 constexpr std::uint32_t shallow = 3;
 
 Reason reason_of(OriginSet origins) {
@@ -30,7 +30,7 @@ Reason reason_of(OriginSet origins) {
   return has(origins, origin::asked) ? Reason::asked : Reason::own;
 }
 
-// Whether a term, or one that it is computed from in a few steps, is as wanted.
+// Whether `wanted` accepts a term, or one that it is computed from in at most `steps` steps.
 bool is_made_from(const CallContext& context, TermId term, int steps, llvm::function_ref<bool(TermId)> wanted) {
   if (term == 0 || steps < 0 || context.terms()[term].is_step()) return false;
   if (wanted(term)) return true;
@@ -57,7 +57,7 @@ bool asks_question(const Provenance& provenance, const Verdict& verdict) {
          });
 }
 
-// What the function is known as to its first caller. Of a handler or a lambda nothing is known.
+// The meaning of the function's name at its first call. It is empty for a handler or a lambda.
 Meaning called_as(const Provenance& provenance, const CallContext& context) {
   if (context.is_entry || context.function().role == Function::Role::lambda) return provenance.meaning(0);
   const CallContext::Caller& caller = context.callers.front();
@@ -140,7 +140,7 @@ const Verdict& Judge::verdict(const Site& site, bool escapes) {
   return entry->second = result;
 }
 
-// The sender needs only one way to the throw, so it is judged by the chain that is best for that.
+// The sender needs only one path to the throw, so the call chain with the strongest evidence decides.
 Verdict Judge::best_of_callers(const Site& site, Chain& chain, bool escapes, int& budget) {
   const CallContext& top = *chain.back().context;
   Verdict here;
@@ -172,7 +172,7 @@ Verdict Judge::best_of_callers(const Site& site, Chain& chain, bool escapes, int
   return best.value_or(here);
 }
 
-// Whether an exception from a call is not ended by the caller's clauses.
+// Whether an exception from a call gets past the caller's catch clauses.
 bool Judge::passes(const CallContext::Caller& caller, Id type) const {
   const Escapes::Instance& instance = *caller.context->instance;
   return caller.call->place.block == 0 || program_.escapes().carries(instance.body, type);
@@ -210,7 +210,7 @@ Decision Judge::decision_in(const Site& site, const Chain& chain) const {
   TermId path = site.origin->point.path;
   for (std::size_t level = 0; level <= site.helpers && decision.handler.term == 0; ++level) {
     const Frame& frame = chain[level];
-    // Its own conditions only choose what it throws.
+    // The conditions in a helper that never returns only choose what it throws, so they are skipped.
     const bool always_throws = level < site.helpers && frame.context->function().never_returns;
     if (!always_throws) decide(program_.provenance(), frame, path, decision);
     if (frame.caller) path = frame.call->point.path;
@@ -219,7 +219,7 @@ Decision Judge::decision_in(const Site& site, const Chain& chain) const {
   return decision;
 }
 
-// By the first of its callers. `of_try_block` gives what the block of the site's clause is given instead.
+// Follows the first caller only. With `of_try_block`, returns the inputs of the try block of the site's clause.
 Decision Judge::decision_at(const Site& site, bool of_try_block) const {
   const Provenance& provenance = program_.provenance();
   const CallContext* context = site.context;
@@ -262,13 +262,13 @@ Verdict Judge::evidence_of_throw(const Site& site, const Chain& chain) {
     }
   }
   if (verdict.reason != Reason::undecided || !decision.is_found) {
-    // It has been judged by a caller, or there is nothing to go by.
+    // A caller has already decided the verdict, or there is no evidence.
   } else if (decision.handler.term != 0) {
     verdict = evidence_of_catch(decision.handler);
-    // A wrapper that says which input was wrong is a refusal of its own.
+    // An exception that quotes the bad input counts as a refusal itself.
     if (verdict.reason == Reason::mixed && quotes(provenance, site, origin::message | origin::asked, 0))
       verdict.reason = Reason::indirect;
-    // Around I/O, "failed to find" is said of an outage too.
+    // Around I/O, words such as "failed to find" can also describe an outage.
     if (verdict.reason == Reason::mixed && has(verdict.origins, origin::status)) verdict.reason = Reason::refused_input;
   } else if (decision.is_inside_failure) {
     verdict.reason = Reason::inside_failure;
@@ -302,7 +302,7 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
           .asks_question = is_tie && asks_question(provenance, verdict)};
 }
 
-// A throw in a catch clause is what the clause caught.
+// A throw in a catch clause is judged by what the clause caught.
 Verdict Judge::evidence_of_catch(FrameTerm handler) {
   const CallContext& context = *handler.frame->context;
   const auto [entry, is_new] = catches_.try_emplace({&context, handler.term}, Verdict{Reason::caught_outage});

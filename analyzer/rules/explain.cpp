@@ -9,7 +9,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// Of what the ways to a throw say, the highest is told.
+// When several call chains reach a throw, the result with the highest rank is reported.
 enum class Rank { unreached, caught, quiet, possible, likely, flagged };
 
 class Explainer {
@@ -47,7 +47,7 @@ class Explainer {
 
   bool is_here(const Location& location) const { return location.file == file_ && location.line == line_; }
 
-  // Null if something higher is known.
+  // Returns null if a result of at least this rank is already recorded.
   Entry* open(const Location& location, Rank rank, const std::string& verdict, const std::string& reason) {
     const auto [entry, is_new] = by_column_.try_emplace(location.column);
     if (!is_new && entry->second.rank >= rank) return nullptr;

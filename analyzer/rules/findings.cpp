@@ -5,7 +5,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// A longer way is shown by its two ends.
+// For a longer call chain, only the first and last calls are shown.
 constexpr std::size_t most_steps = 100;
 
 std::string name_of(const Function& function) {

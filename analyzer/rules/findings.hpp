@@ -25,8 +25,8 @@ class Findings {
 
   bool decides(const Function& function) const { return slice_.decides(function.id); }
 
-  // Null if the finding is already there with this confidence or more, lies in an excluded file, or is not the slice's
-  // to decide. The pointer holds until the next is opened.
+  // Returns null if the finding already exists with at least this confidence, is in an excluded file, or is outside the
+  // slice's decided functions. The pointer is valid until the next call.
   Finding* open(Check check, const Location& location, const Function& function, Id distinction,
                 Confidence confidence = Confidence::likely);
   Finding* open(Check check, const Site& site, Judge& judge, Confidence confidence = Confidence::likely);

@@ -102,7 +102,7 @@ bool Judge::clause_throws(const Escapes::Instance& instance, std::uint32_t claus
   return false;
 }
 
-// A throw helper does, and so does a function that gets at the exception. A rollback that may fail does not.
+// True for a throw helper, and for a function that inspects the exception. False for a rollback that may fail.
 bool Judge::decides_for_clause(const Escapes::Instance& callee, const Call& call) const {
   const auto is_exception = [&](Id id) {
     const Type* type = program_.program().type(id);
@@ -117,7 +117,7 @@ bool Judge::decides_for_clause(const Escapes::Instance& callee, const Call& call
          std::ranges::any_of(call.arguments, is_caught);
 }
 
-// Whether `type` is the callee's answer to the exception, and neither that exception nor a failure of its own.
+// Whether the callee throws `type` in response to the caught exception, as opposed to rethrowing or failing itself.
 bool Judge::throws_for_clause(const Escapes::Instance& caller, const Escapes::Instance& callee, Id type) {
   const auto hands_decision_on = [&](const Search::Hop& hop) {
     return hop.callee != &caller && decides_for_clause(*hop.callee, *hop.call);

@@ -9,7 +9,7 @@
 
 namespace twolane::analyzer {
 
-// What an exception's type says by itself.
+// How an exception is classified by its type alone.
 enum class Nature {
   domain,
   infrastructure,
@@ -28,17 +28,17 @@ class Judge {
 
   Nature nature(Id type);
   std::string name(Id type) const;
-  // `escapes` leaves out the callers that catch it for good.
+  // If `escapes` is set, callers that catch the exception and do not rethrow it are ignored.
   const Verdict& verdict(const Site& site, bool escapes = true);
-  // Whether what is nearest to deciding a throw is how an operation went.
+  // Whether the nearest condition that decides a throw tests the status of an I/O operation.
   bool is_about_status(const Site& site);
   // For a throw in a catch clause: whether all that can fail in the try block is a library's parsing or lookup.
   bool only_parses(const Site& site);
-  // Whether a throw only stands in for whatever its wide clause caught, and so says nothing of the lane. It
-  // does not if the clause also makes a DomainError, which is then taken to be what becomes of the business rules.
+  // Whether a throw only wraps whatever its wide clause caught, and so says nothing about the lane. False if the
+  // clause also throws a DomainError, because business rules are then assumed to become that DomainError.
   bool only_wraps(const Site& site);
-  // Whether a clause throws a DomainError, or with `refusal` false anything else: by itself, or by a function that it
-  // leaves the decision to.
+  // Whether a clause throws a DomainError (any other type if `refusal` is false), either directly or through a function
+  // that decides for it.
   bool clause_throws(const Escapes::Instance& instance, std::uint32_t clause, bool refusal);
 
  private:
@@ -73,7 +73,7 @@ class Judge {
 // anyone thought of this throw.
 bool policy_names(const Handler& handler, const Type* type);
 
-// Whether a clause takes outages along with everything else.
+// Whether a clause is wide enough to catch infrastructure failures along with everything else.
 bool is_catch_all(const CatchClause& clause);
 
 }  // namespace twolane::analyzer

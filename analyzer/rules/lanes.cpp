@@ -112,7 +112,7 @@ Lanes lanes_of(const HandledProgram& program, const Handler& handler, Judge& jud
     }
   }
   const auto key = [](const LaneEscape& escape) { return std::tie(escape.position, escape.type); };
-  // A throw that looks like a business rule by any of its ways stays marked.
+  // A throw stays marked if it looks like a business rule on any call chain.
   std::ranges::sort(row.escapes, {},
                     [&](const LaneEscape& escape) { return std::pair(key(escape), !escape.looks_like_business); });
   row.escapes.erase(std::ranges::unique(row.escapes, {}, key).begin(), row.escapes.end());

@@ -4,7 +4,7 @@
 
 namespace twolane::analyzer {
 
-// A throw as its author meant it: for a throw helper, the call and the caller's guard.
+// The place where a throw is reported. For a throw helper, that is its call and the caller's guard.
 struct Site {
   const Escapes::Instance* instance = nullptr;
   const Throw* origin = nullptr;

@@ -9,7 +9,7 @@ namespace twolane::analyzer {
 // The text of source files, read once, for excerpts and for NOLINT comments.
 class Sources {
  public:
-  // Takes `text` for what the file holds, as for a buffer that is not saved.
+  // Uses `text` as the file's contents, for example for an unsaved buffer.
   void assume(const std::string& path, std::string_view text);
 
   // Empty if the file or the line is not there.

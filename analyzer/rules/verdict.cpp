@@ -6,7 +6,7 @@ using enum Verdict::Reason;
 
 namespace {
 
-// How far the words can lift or lower the evidence.
+// Sets the confidence from the data flow's reason, raised or lowered by the throw's words.
 void break_tie(Verdict& verdict, const Appearance& appearance) {
   const Tone& tone = appearance.tone;
   const auto give = [&](std::optional<Confidence> confidence, std::string_view words = {}) {

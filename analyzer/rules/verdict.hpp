@@ -6,9 +6,9 @@
 
 namespace twolane::analyzer {
 
-// Whether the sender can cause a throw, and why that is thought.
+// Whether the sender can cause a throw, and the reason for that conclusion.
 struct Verdict {
-  // What the data flow shows. From `own` on, the later the more it speaks for a business rule.
+  // What the data flow shows. From `own` on, later values are stronger evidence of a business rule.
   enum class Reason : std::uint8_t {
     declared,  // its type says what it is
     dead,
@@ -36,7 +36,7 @@ struct Verdict {
   std::optional<Confidence> confidence{};  // empty if it is not flagged
   std::string_view words{};                // what its words changed, if anything
   OriginSet origins = 0;
-  // The condition or the input that the reason speaks of.
+  // The condition or the input that the reason refers to.
   const CallContext* context = nullptr;
   TermId term = 0;
 
@@ -56,9 +56,9 @@ struct Appearance {
   bool is_logic_error = false;  // exactly that type
   bool is_foreign_type = false;
   bool is_in_const_method = false;
-  bool is_in_accessor = false;  // a const method with a result, which finds fault with its own object
+  bool is_in_accessor = false;  // a const method with a result, which checks its own object
   bool fills_object = false;    // it is in a constructor or a setter, or in a check that one of those calls
-  bool reports_status = false;  // the exception is made from one
+  bool reports_status = false;  // the exception is built from a status
   bool asks_question = false;   // the condition calls a function with a name such as `find` or `exists`
 };
 

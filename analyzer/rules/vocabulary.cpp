@@ -58,7 +58,7 @@ Tone tone_of(const ThrowWords& words) {
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);
   tone.failure = says(failure);
   tone.bug = says(bug) || names_code(words.message);
-  // A type is often wider than its name.
+  // A type named for bugs is often used for refusals too, so the message can override it.
   tone.declares_bug = message.has_any(declared_bug) ||
                       (type.has_any(declared_bug) && (!message.has_any(refusal) || names_code(words.message)));
   return tone;

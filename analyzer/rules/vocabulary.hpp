@@ -18,7 +18,7 @@ struct Tone {
   bool machinery = false;  // names a part of the infrastructure, as a refusal may too
   bool failure = false;    // "failed to"
   bool bug = false;
-  bool declares_bug = false;  // in so many words
+  bool declares_bug = false;  // explicitly, as in "internal error"
 };
 
 Tone tone_of(const ThrowWords& words);

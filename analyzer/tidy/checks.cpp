@@ -14,7 +14,7 @@ namespace {
 using clang::ast_matchers::MatchFinder;
 using clang::tidy::ClangTidyContext;
 
-// The checks of one translation unit are made one after another on one thread, and die together.
+// The checks of one translation unit are created one after another on one thread, and destroyed together.
 std::shared_ptr<UnitAnalysis> shared_analysis(ClangTidyContext& context, Host& host) {
   thread_local std::weak_ptr<UnitAnalysis> latest;
   thread_local const ClangTidyContext* latest_context = nullptr;
@@ -73,7 +73,7 @@ class FindingCheck : public clang::tidy::ClangTidyCheck {
 
   void check(const MatchFinder::MatchResult& result) override {
     if (!analysis_->has_run()) {
-      // First, because from LLVM 22 on an error makes the code look as if it did not compile.
+      // This comes first, because from LLVM 22 on a reported error makes the code look as if it did not compile.
       analysis_->run(*result.Context);
       for (const std::string& error : analysis_->outcome().errors) {
         configurationDiag("twolane: %0", clang::DiagnosticIDs::Error) << printable(error);

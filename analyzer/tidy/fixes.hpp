@@ -18,7 +18,7 @@ struct Fix {
   FixKind kind = FixKind::other;
 };
 
-// The ways to clear a finding, of which the user picks one. `expression` is the throw or the call, or null.
+// The alternative fixes for a finding, of which the user picks one. `expression` is the throw or the call, or null.
 // Code inside a macro's body or a throw helper gets none, since an edit there would change every other use.
 std::vector<Fix> fixes_for(const Finding& finding, const clang::Expr* expression, clang::ASTContext& context,
                            const clang::Preprocessor& preprocessor);

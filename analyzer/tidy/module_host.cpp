@@ -35,7 +35,7 @@ std::vector<std::string> extra_arguments() {
   return flags;
 }
 
-// CMAKE_CXX_CLANG_TIDY. Only the files that are compiled get checked then, and generated ones may not exist yet.
+// Detects CMAKE_CXX_CLANG_TIDY. Only recompiled files are checked then, and generated ones may not exist yet.
 bool is_run_by_a_build() {
   const auto parent = llvm::MemoryBuffer::getFileAsStream("/proc/" + std::to_string(getppid()) + "/cmdline");
   return parent && (*parent)->getBuffer().contains("__run_co_compile");
@@ -143,7 +143,7 @@ Host::Outcome ModuleHost::share_of(const WholeProgram& program, UnitAnalysis& un
 
   Outcome outcome;
   for (const Finding& finding : program.results.analysis.findings) {
-    // A build does not check a file again when only the way to its throw is new.
+    // A build does not recheck a throw's file when only a caller changes, so the callers' files report it too.
     const auto passes_here = [&](const Note& note) { return note.is_step && files.contains(note.position.file); };
     if (finding.position.file == file || (is_in_build_ && std::ranges::any_of(finding.notes, passes_here)) ||
         std::ranges::any_of(units, [&](const Unit* own) { return belongs_to(finding, *own); })) {

@@ -14,7 +14,7 @@ class ModuleHost : public Host {
 
   Outcome check(UnitAnalysis& unit) override;
 
-  // For a file that clang-tidy has parsed: errors if no check ran on it, although no setting turns them off by name.
+  // Returns errors if clang-tidy parsed the file but ran none of our checks, although no setting names them as off.
   std::vector<std::string> errors_if_unchecked(const std::string& file, const std::string& working_directory);
 
  private:

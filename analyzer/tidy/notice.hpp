@@ -4,7 +4,7 @@
 
 namespace twolane::analyzer {
 
-// What the user should know, and is no finding.
+// A message for the user that is not a finding.
 struct Notice {
   enum class Kind {
     bad_setting,

@@ -39,7 +39,7 @@ FileFindings findings_in(const ParsedFile& file, Overlay& overlay) {
   Sources sources;
   sources.assume(file.unit->file, file.text);
   for (Finding& finding : joined.analysis.findings) {
-    // The host sees to a NOLINT on the finding's own line, in a buffer that may not be saved.
+    // The host handles a NOLINT on the finding's own line, because the buffer may not be saved.
     const auto is_silenced = [&](const Position& other) { return sources.silences(other, finding.check); };
     if (belongs_to(finding, *file.unit) && std::ranges::none_of(finding.also_at, is_silenced)) {
       result.findings.push_back(std::move(finding));

@@ -35,8 +35,8 @@ std::optional<ParsedFile> UnitAnalysis::summarise(const SourceTree& tree) {
   if (extraction.has_errors) return std::nullopt;
   expressions_ = std::move(extraction.expressions);
   files_ = std::move(extraction.files);
-  // Nothing is shown in a system header, which a precompiled header makes of the project's own. `locate` loads those
-  // anew.
+  // Diagnostics in system headers are hidden, and a precompiled header marks project headers as such. `locate` loads
+  // those again.
   const clang::SourceManager& sources = context_->getSourceManager();
   std::erase_if(files_, [&](const auto& file) {
     return file.second != sources.getMainFileID() &&

@@ -8,7 +8,7 @@
 
 namespace twolane::analyzer {
 
-// What the checks of one translation unit share: its findings, and the way from those back to its AST.
+// The state that the checks of one translation unit share: its findings, and their mapping back to AST nodes.
 class UnitAnalysis {
  public:
   UnitAnalysis(Host& host, Options options, std::vector<std::string> option_errors)
@@ -22,7 +22,7 @@ class UnitAnalysis {
   void run(clang::ASTContext& context);
   const Host::Outcome& outcome() const { return outcome_; }
 
-  // The rest is for the time of `run` and after.
+  // The methods below may be called only during or after `run`.
   clang::ASTContext& context() const { return *context_; }
   bool compiles() const;
   std::string file() const;

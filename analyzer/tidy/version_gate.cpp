@@ -1,5 +1,5 @@
 // clang-tidy loads a module built for another LLVM without complaint, lists its checks, finds nothing and exits 0,
-// which would leave a CI job green for ever. This stops the process instead, before any other code of the module runs.
+// so a CI job would always pass. This stops the process instead, before any other code of the module runs.
 #include <dlfcn.h>
 #include <llvm/Config/llvm-config.h>
 

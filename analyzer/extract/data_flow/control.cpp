@@ -271,7 +271,7 @@ void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* bod
     table_.close_loop(head, state(variable).value);
   path_ = before.path;
   has_ended_ = false;
-  // What was refused of each element is known of all of them afterwards.
+  // A condition that the loop checks for each element holds for all of them after the loop.
   if (each && exits_.size() == before.exits) repeat_steps(start, end);
   take_exits(before, Exit::Kind::breaks);
   take_exits(before, Exit::Kind::continues);

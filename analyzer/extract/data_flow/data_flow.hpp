@@ -9,7 +9,7 @@
 namespace twolane::analyzer {
 
 // Turns one function into terms, in one pass over its statements. It keeps the current value of each variable, and the
-// path of conditions that leads to the statement at hand.
+// path of conditions that leads to the current statement.
 //
 // A pointer, a reference, an iterator and a container all stand for the objects behind them.
 class DataFlow {
@@ -17,7 +17,7 @@ class DataFlow {
   // `decl` is a function's definition, or a global with an initialiser.
   DataFlow(const clang::Decl* decl, const Body& body, Catalog& catalog, Symbols& symbols);
 
-  // For a node of the body.
+  // Returns the term and the path of a node of the body.
   Point point(int node) const { return node_points_[static_cast<std::size_t>(node)]; }
   bool is_library_call(TermId term) const { return term != 0 && table_.terms()[term].kind == Term::Kind::library; }
   // Gives the summary the terms that its calls and throws need.
@@ -36,7 +36,7 @@ class DataFlow {
     Kind kind;
     TermId path;
   };
-  // A moment to come back to.
+  // A saved state that `undo` can restore.
   struct Mark {
     std::size_t trail;
     std::size_t history;
@@ -139,7 +139,7 @@ class DataFlow {
   std::vector<std::pair<Variable, TermId>> trail_;    // each write that still holds, with the value before it
   std::vector<std::pair<Variable, TermId>> history_;  // each write, with the value after it
   TermId path_ = 0;
-  bool has_ended_ = false;  // the statement at hand cannot be reached from the one before
+  bool has_ended_ = false;  // the current statement cannot be reached from the previous one
   bool is_loop_increment_ = false;
   int depth_ = 0;
   std::vector<Exit> exits_;

@@ -126,7 +126,7 @@ TermId DataFlow::compute(const Expr* expr) {
   return table_.join(parts);
 }
 
-// 0 if it is none.
+// Returns 0 if the expression is not a constant.
 TermId DataFlow::constant(const Expr* expr) {
   if (const auto* truth = dyn_cast<CXXBoolLiteralExpr>(expr)) return table_.number(truth->getValue() ? 1 : 0);
   if (const auto* letter = dyn_cast<CharacterLiteral>(expr)) return table_.number(letter->getValue());
@@ -134,8 +134,8 @@ TermId DataFlow::constant(const Expr* expr) {
     return table_.add({.kind = Term::Kind::literal, .id = id_of(text->getBytes())});
   }
   if (const auto* real = dyn_cast<FloatingLiteral>(expr)) {
-    // APFloat's inline code names a variable of LLVM's, and the module could then not load into another version far
-    // enough to say so.
+    // APFloat's inline code refers to an LLVM variable. With it, loading into another LLVM version would fail before
+    // the module could report the mismatch.
     const double value = real->getValueAsApproximateDouble();
     if (value < 0x1p31 && std::trunc(value) == value) return table_.number(static_cast<std::int64_t>(value));
     return table_.add({.kind = Term::Kind::literal, .id = std::bit_cast<std::uint64_t>(value)});
@@ -227,7 +227,7 @@ TermId DataFlow::binary(const BinaryOperator* expr) {
   return table_.operation(Operator::arithmetic, {first, second}, expr->getOpcode());
 }
 
-// Both sides have been read.
+// Both operands must already have been evaluated.
 TermId DataFlow::compare(BinaryOperatorKind relation, const Expr* left, const Expr* right) {
   const auto result = [&](const Expr* side) { return results_.lookup(strip(side)); };
   const auto is_null = [](const Expr* side) {

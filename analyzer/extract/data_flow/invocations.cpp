@@ -27,7 +27,7 @@ std::size_t written_arguments(const Invocation& call) {
       llvm::count_if(call.arguments, [](const Expr* one) { return !isa<CXXDefaultArgExpr>(one); }));
 }
 
-// Whether it is called for the sake of what it refuses, or at least for no result.
+// Whether the function may be a validation: it can throw, and it returns nothing or is named like a check.
 bool may_be_check(const FunctionDecl* function) {
   return !is_nothrow(function) && (function->getReturnType()->isVoidType() ||
                                    Words(simple_name(function)).has_any("check*|valid*|require*|ensure*|verify|throw"));

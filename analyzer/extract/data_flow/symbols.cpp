@@ -63,7 +63,7 @@ Id Symbols::of(const ValueDecl* decl) {
     symbol.type = alias || tag->getIdentifier() ? catalog_.display_name(alias ? alias : tag) : "";
     symbol.type_home = catalog_.home(tag);
   }
-  // Fields and globals must be told apart. The rest is shared by all that look alike.
+  // Fields and globals each need their own id. Other declarations with equal properties share one symbol.
   const auto* variable = dyn_cast<VarDecl>(decl);
   if (isa<FieldDecl>(decl) || (variable && variable->hasGlobalStorage())) symbol.id = catalog_.id(decl);
   return ids_[decl] = enter(std::move(symbol));

@@ -4,13 +4,13 @@
 
 namespace twolane::analyzer {
 
-// Describes what terms name, and enters in the unit those that a summary keeps.
+// Creates the symbols that terms refer to, and adds those that a summary keeps to the unit.
 class Symbols {
  public:
   Symbols(Catalog& catalog, Unit& unit) : catalog_(catalog), unit_(unit) {}
 
   Id of(const clang::ValueDecl* decl);
-  // A name with no declaration to go by: a macro, or what a lambda captured.
+  // Creates a symbol for a name that has no declaration: a macro, or a lambda's capture.
   Id named(llvm::StringRef name);
   void keep(Id symbol);
 

@@ -7,7 +7,7 @@
 
 namespace twolane::analyzer {
 
-// The terms of one function while they are made.
+// Holds the terms of one function while they are being built.
 class TermTable {
  public:
   TermId add(Term term, llvm::ArrayRef<TermId> operands = {});

@@ -56,7 +56,7 @@ void DataFlow::write(Variable variable, TermId value, Write how) {
     set(nullptr, table_.add({.kind = Term::Kind::stored, .id = capture_symbol(variable)}, {read(nullptr), value}));
     return;
   }
-  // Any call may change a global, so what it was before is never ruled out.
+  // Any call may change a global, so its previous value remains possible.
   const auto* declared = dyn_cast<VarDecl>(variable);
   const bool is_global = declared && declared->hasGlobalStorage();
   set(variable, is_global && how == Write::replaces ? table_.join({read(variable), value}) : value);
@@ -73,7 +73,7 @@ void DataFlow::write_this(TermId value) {
   set(nullptr, value);
 }
 
-// `Write::updates` says that `value` is the target's own, with a change.
+// `Write::updates` means that `value` is a modified version of the target's current value.
 void DataFlow::assign(const Expr* target, TermId value, Write how) {
   target = strip(target);
   if (!target) return;
@@ -162,7 +162,7 @@ TermId DataFlow::conditional(TermId value, const Expr* target) {
   return step == declared_in || is_loop_increment_ ? value : table_.add({.kind = Term::Kind::chosen}, {value, step});
 }
 
-// Returns the values that it takes back.
+// Restores the variables to their state at `to`, and returns the values that were undone.
 DataFlow::Changes DataFlow::undo(const Mark& to) {
   Changes last;
   for (; trail_.size() > to.trail; trail_.pop_back()) {

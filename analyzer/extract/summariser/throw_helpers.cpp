@@ -30,8 +30,8 @@ llvm::SmallVector<const clang::Type*> with_contents(QualType type) {
   return types;
 }
 
-// As in `or_throw(find(id), "no such order")`. What `find_or_throw(repository, id)` is given is no result: it returns
-// something else.
+// Whether it returns its first argument's contents, as `or_throw(find(id), "no such order")` does. In contrast,
+// `find_or_throw(repository, id)` returns something else.
 bool unwraps_its_argument(const FunctionDecl* function) {
   if (function->getNumParams() == 0) return false;
   const QualType type = function->getParamDecl(0)->getType().getNonReferenceType();
@@ -40,7 +40,7 @@ bool unwraps_its_argument(const FunctionDecl* function) {
   if (!may_be_empty) return false;
   const Words name(simple_name(function));
   if (!name.has_any("or throw|or raise|or fail|or die|or else throw|unwrap")) return false;
-  // Such a name tells of no other work, whatever the function returns.
+  // A function with such a name only unwraps, whatever its return type.
   if (name.snake_case(1) == "or" || name.snake_case(2) == "unwrap") return true;
   const auto given = with_contents(type);
   return llvm::any_of(with_contents(function->getReturnType()),
@@ -66,7 +66,7 @@ bool takes_text(const FunctionDecl* function) {
   });
 }
 
-// Whether it is given what to say: a text, or an exception to take one from.
+// Whether the caller supplies the reason, as a text or as an exception.
 bool takes_reason(const FunctionDecl* function) {
   return takes_text(function) || llvm::any_of(function->parameters(), [](const ParmVarDecl* parameter) {
            return is_standard_exception(class_of(parameter->getType()));
@@ -138,7 +138,7 @@ void Summariser::describe_helper_call(const Invocation& call, const FunctionDecl
   }
 }
 
-// Whether the statement at hand is the last of a branch of an `if`, or of a catch clause.
+// Whether the current statement is the last in a branch of an `if`, or in a catch clause.
 bool Summariser::ends_branch() const {
   for (int at = node_, parent = 0; (parent = body_.node(at).parent) != Body::no_parent; at = parent) {
     const Stmt* outer = body_.node(parent).stmt;

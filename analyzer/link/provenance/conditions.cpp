@@ -26,7 +26,7 @@ Reading merged(const Reading& left, const Reading& right, bool all) {
   if (left.is_only_status() != right.is_only_status()) {
     const Reading& reported = left.is_only_status() ? left : right;
     const Reading& other = left.is_only_status() ? right : left;
-    // The sender alone cannot bring about both, but can bring about either.
+    // The sender alone cannot make both conditions true, but can make one of them true.
     if (all ? other.outcome != Outcome::miss : !has(other.origins, message)) {
       return all ? reported : Reading{with(left.origins, right.origins), Outcome::unknown, other.condition};
     }
@@ -52,7 +52,7 @@ class Reader {
  public:
   explicit Reader(const Provenance& provenance) : provenance_(provenance) {}
 
-  // `holds` false reads why the step was not taken.
+  // If `holds` is false, reads the condition under which the step was not taken.
   Reading read_step(const Frame& frame, TermId step, bool holds, int depth) const {
     const Terms& terms = frame.context->terms();
     const Term& term = terms[step];
@@ -69,7 +69,7 @@ class Reader {
       default:
         break;
     }
-    // Past returns, none of their paths was taken. At a label, one of them was.
+    // After early returns, none of their paths was taken. At a label, one of the paths was.
     const bool is_taken = (term.kind == Term::Kind::label) == holds;
     Reading all;
     for (TermId exit : operands) {
@@ -139,7 +139,7 @@ class Reader {
         plain.outcome = Outcome::miss;
         break;
       case Code::row:
-        // The step may as well have failed.
+        // The database step may also have failed.
         if (!is_equal) return {with(only(reported, outside), unknown | asked), Outcome::no_row, plain.condition};
         plain.outcome = Outcome::miss;
         break;
@@ -184,7 +184,7 @@ void decide(const Provenance& provenance, const Frame& frame, TermId path, Decis
     }
     if (kind == Term::Kind::refused || kind == Term::Kind::called) continue;
     const bool is_exit = kind == Term::Kind::exited || kind == Term::Kind::skipped;
-    // Returns before the deciding statement only say that there was work to do.
+    // Early returns before the deciding statement only skip work, so they are ignored.
     if (decision.is_found && is_exit && !is_past_exits) continue;
     if (decision.is_found && kind == Term::Kind::handler) break;
     const Reading reading = reader.read_step(frame, path, true, 0);

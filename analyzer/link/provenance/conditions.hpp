@@ -1,4 +1,4 @@
-// What the conditions on a path ask about.
+// Works out which data the conditions on a path depend on.
 #pragma once
 
 #include "link/provenance/provenance.hpp"
@@ -25,14 +25,14 @@ struct Decision {
   OriginSet further = 0;  // what the conditions around that one read
   bool is_miss = false;   // the nearest is a status code that reports on data
   bool is_inside_failure = false;
-  FrameTerm condition;  // the part of the conditions that the sender is likeliest to control
+  FrameTerm condition;  // the part of the conditions that the sender most likely controls
   FrameTerm handler;    // if nothing decides inside a catch clause, the step into it
 };
 
 // Adds the steps of `path` to `decision`, from the last to the first. To go on in a caller, call it again.
 void decide(const Provenance& provenance, const Frame& frame, TermId path, Decision& decision);
 
-// What the calls of a try block are given, with `status` if any does I/O. `handler` is a step into one of its clauses.
+// The origins of a try block's call arguments, plus `status` if a call does I/O. `handler` enters one of its clauses.
 OriginSet attempted(const Provenance& provenance, const CallContext& context, TermId handler);
 
 Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId constant);

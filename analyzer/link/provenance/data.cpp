@@ -53,7 +53,7 @@ Data MemberSets::join(const Data& left, const Data& right) {
 Data MemberSets::store(Data object, Id field, const Data& value) {
   if (object.known != Data::Known::non_zero) object = {object.origins, Data::Known::varies, 0, object.members};
   const OriginSet origins = with(without(value.origins, origin::own), value.members == 0 ? 0 : origin::nested);
-  // What every member of the object is anyway needs no entry.
+  // Origins that every member inherits from the object need no entry.
   const unsigned implied = has(object.origins, origin::message | origin::selected)
                                ? only(object.origins, origin::message) | origin::selected | origin::chosen |
                                      origin::related | origin::link | origin::asked

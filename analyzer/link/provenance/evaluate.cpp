@@ -21,7 +21,7 @@ std::optional<bool> truth_of(const Data& data) {
   return data.is_true() || data.is_false() ? std::optional(data.is_true()) : std::nullopt;
 }
 
-// Of what is there, once it is known to be there.
+// The origins of a pointer's or an optional's content, once it is known to be present.
 OriginSet content_of(OriginSet origins) {
   return without(has(origins, chosen) && !has(origins, message) ? with(origins, selected) : origins, chosen);
 }
@@ -69,7 +69,7 @@ class Evaluator {
  private:
   Data at(TermId id) const { return context_.value(id); }
 
-  // The project has declared it, but it is a library's.
+  // Whether the callee is a library's C function that the project has declared itself.
   bool is_unseen_c_function(TermId call) const {
     const auto is_seen = [&](const CallContext::Callee& callee) {
       return callee.instance || provenance_.is_outside(*callee.call);
@@ -115,7 +115,7 @@ class Evaluator {
     const OriginSet stored = members_.origins_of(object.members, symbol);
     OriginSet from = is_foreign ? content_of(object.origins) : inside(object);
     if (has(from, status)) from = with(without(from, status), is_foreign && has(from, asked) ? selected : loaded);
-    // A pair, or the like, is part of what holds it.
+    // A member of a standard type, such as a pair, has the origins of the whole object.
     if (meaning.symbol->home == Home::standard) return {from, Data::Known::varies, 0, object.members};
     if (has(from, link)) from = with(without(from, link | selected), related);
     if (has(from, message | selected) && meaning.symbol->shape == Shape::pointer) {
@@ -161,7 +161,7 @@ class Evaluator {
     }
   }
 
-  // That a handler was given its message, or a function its argument, is no question of data.
+  // A null check of a handler's message or of a function's argument does not depend on the data.
   OriginSet tested_for_null(TermId pointer) const {
     const OriginSet origins = at(pointer).origins;
     if (has(origins, chosen)) return origins;
@@ -196,7 +196,7 @@ class Evaluator {
           std::min(left.number, right.number) >= 0 || relation == Operator::equal || relation == Operator::unequal;
       if (is_sure) return truth(origins, (static_cast<unsigned>(relation) & static_cast<unsigned>(outcome)) != 0);
     }
-    // That a statement touched as many rows as it was given is more often a check of the database's work than of data.
+    // Comparing the affected row count with the input usually checks the database's work, not the message.
     if ((counts_rows(left_term) && has(right.origins, sender)) ||
         (counts_rows(right_term) && has(left.origins, sender))) {
       return Data::of(status | asked | unknown);
@@ -233,7 +233,7 @@ class Evaluator {
                                                     : unseen(callee, operands, meaning));
     }
     if (provenance_.is_faked(*callees.front().call)) return Data::of(status);
-    // Whether the message's file is there is data, though a failed call is how the system says that it is not.
+    // Whether a file that the message names exists counts as data, although the system reports it as a failed call.
     if (meaning.names_existence && has(result.origins, status) && asked_about(operands.subspan(1)) != 0)
       return Data::of(answer_about_data(with(result.origins, asked)));
     // A plugin may override it too.
@@ -367,7 +367,7 @@ class Evaluator {
           is_library && !is_callback ? 0 : callee.context->terms().output(is_callback ? 0 : term.position);
       if (after == 0) continue;
       const Data changed = callee.context->value(after);
-      // A method changes the members of its object, and not where that came from.
+      // A method can change its object's members, but not the origin of the object itself.
       const bool is_assigned = term.position != 0 && !is_callback;
       add({is_assigned ? changed.origins
                        : only(changed.origins, outside | (has(before.origins, selected) ? 0 : message)),
@@ -416,14 +416,14 @@ class Evaluator {
     decide(provenance_, {&context_}, path, decision);
     OriginSet deciding = decision.nearest;
     if (decision.is_inside_failure) deciding = status;
-    // A text is no status.
+    // A string literal does not count as a status.
     if (value_term != 0 && terms_[value_term].kind == Term::Kind::literal) deciding = without(deciding, status);
     if (has(deciding, sender)) deciding = with(without(deciding, sender | link | own), chosen);
     result.origins = with(result.origins, is_constant ? deciding : only(deciding, chosen | outside));
     return result;
   }
 
-  // As `std::nullopt`, `std::unexpected(Why::sold_out)` and `Result::failure("no id")` are.
+  // Whether a value is built from constants, like `std::nullopt` or `Result::failure("no id")`.
   bool is_made_of_constants(TermId id) const {
     if (terms_[id].kind == Term::Kind::output) id = terms_.of(id).front();
     const Term& term = terms_[id];

@@ -24,10 +24,10 @@ constexpr auto is_greater = static_cast<unsigned>(Operator::greater);
 
 unsigned mirrored(unsigned outcomes) { return (outcomes & is_equal) | ((outcomes & is_less) << 2U) | (outcomes >> 2U); }
 
-// What is left possible for each value, and for each pair of values.
+// The range that remains possible for each value, and the possible orderings of each pair of values.
 class Constraints {
  public:
-  // Returns false if that leaves nothing. A choice among several conditions is passed over.
+  // Returns false if no value remains possible. A disjunction of several conditions is ignored.
   bool assume(const Formula& formula, bool holds) {
     if (formula.is(Operator::negation)) return assume(*formula.operands[0], !holds);
     if (formula.is(Operator::all) || formula.is(Operator::any)) {
@@ -48,7 +48,7 @@ class Constraints {
   }
 
  private:
-  // In halves, so that there is room between two whole numbers for a real one.
+  // The bounds are doubled, so that a floating-point value between two integers can be represented.
   struct Range {
     std::int64_t low = std::numeric_limits<std::int64_t>::min();
     std::int64_t high = std::numeric_limits<std::int64_t>::max();
@@ -171,7 +171,7 @@ void Facts::add(const Formula& formula, bool holds, FrameTerm step) {
     add(*part, holds, step);
 }
 
-// In a caller itself, or in a throw helper that it has called.
+// Whether the refusal is in a caller, or in a throw helper that a caller has called.
 bool Facts::is_callers(const Fact& refusal, std::size_t own_frames) const {
   for (const Frame* place = refusal.step.frame; place; place = place->caller) {
     std::size_t level = 0;
@@ -259,7 +259,7 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
   if (what == key && was_filled(&subject, input)) return true;
   return mentions([&](const Formula& part) {
     const Symbol* callee = part.kind == Kind::call ? provenance_.meaning(part.id).symbol : nullptr;
-    // A predicate or a check of the project's that is too long to see through.
+    // A predicate or a check in the project that is too long to inline.
     if (callee && callee->home == Home::project && callee->shape != Symbol::Shape::object && !callee->is_constructor) {
       return llvm::any_of(part.operands, [&](const Formula* given) { return is_input(*given); }) &&
              (callee->shape != Symbol::Shape::nothing ||

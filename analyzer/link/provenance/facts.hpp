@@ -7,19 +7,19 @@
 
 namespace twolane::analyzer {
 
-// All that must hold for one chain of calls to reach a statement.
+// The conditions that must hold for one chain of calls to reach a statement.
 class Facts {
  public:
   // `frame` and its callers are the chain, and `path` leads to the statement.
   Facts(const Provenance& provenance, const Frame& frame, TermId path);
 
-  // A condition that contradicts the others. Empty if none is seen to.
+  // Returns a condition that contradicts the others, or nothing if none is found.
   //
   // A throw on the way only counts if it is a DomainError, or a caller's for the very same condition. Any other is a
   // finding itself, and must not hide the next. The first `own_frames` are the statement's function and its helpers.
   std::optional<FrameTerm> contradiction(std::size_t own_frames, llvm::function_ref<bool(Id type)> is_domain) const;
 
-  // Whether the conditions have looked at the input of a library call in the way that keeps it from throwing.
+  // Whether the conditions have checked a library call's input in a way that prevents it from throwing.
   bool has_checked(LibraryThrow::Refuses what, FrameTerm call);
 
   // Whether a condition on the path is that a key is missing from a container that it has just been put into.
@@ -42,7 +42,7 @@ class Facts {
   Formulas formulas_;
   std::vector<Fact> facts_;             // the nearest first
   std::vector<Fact> alternatives_;      // each says that one of its operands holds, or that one does not
-  std::vector<const Formula*> checks_;  // calls that were passed, and that cannot be seen into
+  std::vector<const Formula*> checks_;  // earlier calls that returned, and whose bodies cannot be inspected
   std::size_t own_facts_ = 0;           // how many of `facts_` come from the last step
 };
 

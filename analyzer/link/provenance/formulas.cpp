@@ -24,7 +24,7 @@ const Formula& Formulas::make(Kind kind, Id id, llvm::ArrayRef<const Formula*> o
 }
 
 const Formula& Formulas::of(FrameTerm at) {
-  // What a function made of nothing is another value each time.
+  // Term 0 has no known inputs, so each use of it is a distinct value.
   if (at.term == 0) return make(Kind::opaque, formulas_.size());
   const Id key = combine(at.frame->identity, at.term);
   if (const auto [entry, is_new] = known_.try_emplace(key); !is_new) return entry->second ? *entry->second : opaque(at);
@@ -55,7 +55,7 @@ const Frame* Formulas::enter(FrameTerm at) {
   return &frames_.emplace_back(Frame{callee, at.frame, at.frame->context->callees_of(at.term).front().call, identity});
 }
 
-// The term that `at` only stands for.
+// Returns the term that `at` is an alias of, if any.
 std::optional<FrameTerm> Formulas::source_of(FrameTerm at) const {
   const CallContext& context = *at.frame->context;
   const Term& term = context.terms()[at.term];

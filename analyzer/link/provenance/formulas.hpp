@@ -4,8 +4,8 @@
 
 namespace twolane::analyzer {
 
-// A value as an expression over a handler's parameters, the same wherever that value is named: arguments are put in
-// for parameters, and getters and constructors are seen through.
+// A value as an expression over a handler's parameters, so that it compares equal across functions. Arguments are
+// substituted for parameters, and getters and constructors are inlined.
 struct Formula {
   enum class Kind : std::uint8_t {
     opaque,

@@ -39,7 +39,7 @@ std::vector<Data> Provenance::handler_inputs(const Function& handler, Id message
     }
   }
   if (uses_runtime || llvm::is_contained(inputs, Data::of(origin::message))) return inputs;
-  // The message is then in what there is: another parameter, or the object, as in a command's `execute()`.
+  // The message must then be in another parameter, or in the object, as with a command's `execute()`.
   const auto state = llvm::find(inputs, Data::of(origin::selected));
   if (state != inputs.end()) state->origins = origin::message;
   if (handler.role != Function::Role::lambda)

@@ -129,7 +129,7 @@ Meaning Meanings::of(Id id) {
       is_status_type(symbol) || (symbol.shape == Symbol::Shape::number && name.has_any("fd|sock|socket|sockfd|errno"));
   meaning.names_error = name.has_any("fail*|bad|err*|eof") || symbol.last_name() == "operator!" ||
                         last_part(symbol.type).starts_with("error");
-  // One word is how the system's own calls are named.
+  // A C function with a one-word name is assumed to belong to the system.
   const bool is_of_third_party =
       symbol.is_c ? name.snake_case(2).find('_') != std::string::npos : symbol.home == Home::library;
   meaning.names_existence = name.has_any("exists|is regular|is directory");

@@ -1,4 +1,4 @@
-// What the names of libraries say about data: which calls compute and which do I/O, and which codes mean what.
+// Classifies library symbols by name: which calls only compute, which do I/O, and what each status code means.
 #pragma once
 
 #include "link/workspace.hpp"
@@ -14,7 +14,7 @@ struct Meaning {
     looks_up,  // in its object, or in a range
     queries,   // asks a store outside the process about data
     operates,  // does I/O, and tells how that went
-    acts,      // a third party's, which computes on the message's objects and operates on any other
+    acts,      // a third-party function: `computes` on the message's objects, `operates` on any other
     invokes,   // runs the callable that it is given
     reads_message,
   };

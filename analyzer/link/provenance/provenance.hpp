@@ -38,7 +38,7 @@ struct CallContext {
   bool is_pure() const { return !does_io && !runs_unseen; }
   std::span<const Callee> callees_of(TermId call) const;
 
-  // The solver's.
+  // The solver's working state.
   TermId next_term = 1;
   std::uint32_t next_callee = 0;
   bool has_changed = false;
@@ -73,7 +73,7 @@ class Provenance {
   // The one context that a call runs, or null.
   const CallContext* only_callee(const CallContext& caller, TermId call) const;
 
-  // Whether a test runs a fake in the callee's place, whose result says nothing of the real one's.
+  // Whether a test replaces the callee with a fake, whose result says nothing about the real function.
   bool is_faked(const Call& call) const { return call.callee != 0 && program_.is_faked(call.callee); }
   bool is_outside(const Call& call) const { return !program_.slice().holds(call); }
 

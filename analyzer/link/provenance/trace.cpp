@@ -16,7 +16,7 @@ class Tracer {
   }
 
  private:
-  // The higher, the nearer to the message. 0 if it has nothing of what is looked for.
+  // A higher score means closer to the message. It is 0 if the value has none of the wanted origins.
   int rank(const CallContext& context, TermId term) const {
     const Data data = context.value(term);
     if (has(data.origins, origin::message)) return 5;
@@ -83,7 +83,7 @@ class Tracer {
     return best(at.frame, operands.subspan(term.is_step() ? 1 : 0), at.term);
   }
 
-  // In the function that a call runs, its result or what it wrote to an operand.
+  // Returns the callee's term for the call's result, or for what it wrote to the operand at `position`.
   FrameTerm inside(FrameTerm call, std::optional<std::size_t> position) {
     const CallContext& context = *call.frame->context;
     for (const CallContext::Callee& callee : context.callees_of(call.term)) {

@@ -5,7 +5,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// A business rule that leaves in a wrapper is no less retried, and the mistake is still at its own throw.
+// A business rule that a catch clause wraps is still retried, so it is reported at its original throw.
 void check_wrapped_throws(const CheckScope& scope, std::deque<Escape> wrappers) {
   const HandledProgram& program = scope.program;
   Judge& judge = scope.judge;

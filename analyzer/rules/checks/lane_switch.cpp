@@ -6,7 +6,7 @@
 namespace twolane::analyzer {
 namespace {
 
-// By `throw;`, in the clause or in a function that it calls, or through an exception_ptr.
+// Whether the clause rethrows: by `throw;`, directly or in a function that it calls, or through an exception_ptr.
 bool is_thrown_again(const Escapes& escapes, const Site& site, std::uint32_t clause) {
   const auto rethrows = [&](const Call& call) {
     return call.kind == Call::Kind::rethrow && call.place.clause == clause;
@@ -15,12 +15,12 @@ bool is_thrown_again(const Escapes& escapes, const Site& site, std::uint32_t cla
          std::ranges::any_of(site.instance->function->calls, rethrows);
 }
 
-// Whether a clause also has a way out that is in the given lane.
+// Whether a clause can also throw into the given lane.
 bool lets_out(const Escapes& escapes, const Site& site, std::uint32_t clause, bool refusals, Judge& judge) {
   return is_thrown_again(escapes, site, clause) || judge.clause_throws(*site.instance, clause, refusals);
 }
 
-// Whether a clause, or one before it, lets some of what it caught go on as it was or as another failure.
+// Whether a clause, or an earlier one, rethrows some of what it caught, or throws an infrastructure failure.
 bool passes_failures_on(const Escapes& escapes, const Site& site, Judge& judge) {
   for (std::uint32_t clause = 1; clause <= site.place.clause; ++clause) {
     const CatchClause& candidate = site.instance->function->clauses[clause - 1];

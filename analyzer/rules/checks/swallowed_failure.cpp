@@ -1,4 +1,4 @@
-// twolane-swallowed-failure: a wide catch clause that ends both lanes.
+// twolane-swallowed-failure: a wide catch clause that prevents both the rejection and the retry.
 #include <llvm/ADT/STLExtras.h>
 
 #include "link/reach.hpp"
@@ -157,7 +157,7 @@ void check_handlers(const CheckScope& scope, const std::vector<const Handler*>& 
 
 void check_swallowed_failures(const CheckScope& scope) {
   if (!scope.options.is_on(Check::swallowed_failure)) return;
-  // What counts as an answer differs between the two, so a clause that both reach is judged for each.
+  // Handlers with and without the runtime reply differently, so a clause that both kinds reach is judged for each.
   std::array<std::vector<const Handler*>, 2> by_use_of_runtime;
   for (const Handler& handler : scope.program.handlers())
     by_use_of_runtime.at(handler.uses_runtime() ? 0 : 1).push_back(&handler);
