@@ -27,7 +27,7 @@ set(environment
   TWOLANE_CXX=${CMAKE_CXX_COMPILER}
   TWOLANE_LLVM_MAJOR=${TWOLANE_LLVM_MAJOR}
   TWOLANE_MODULE=$<TARGET_FILE:twolane-tidy>)
-foreach(name IN ITEMS adoption blind_spots command_line fixes index install own_code programs reports scale slices)
+foreach(name IN ITEMS adoption blind_spots ci command_line fixes index install own_code programs reports scale slices)
   add_test(NAME analyzer.${name} COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py -v)
   set_tests_properties(analyzer.${name} PROPERTIES LABELS analyzer TIMEOUT 900 ENVIRONMENT "${environment}")
 endforeach()
