@@ -1,4 +1,4 @@
-// The code of docs/analyzer/checks. Its mistakes are the ones that those pages are about.
+// The code of the pages in docs/analyzer. Its mistakes are the ones that those pages are about.
 
 #include <iostream>
 #include <stdexcept>
