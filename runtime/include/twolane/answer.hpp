@@ -28,7 +28,7 @@ struct RequestOptions {
 /// No answer came in time, or the bus stopped first. The command may still be handled.
 struct TimedOut {};
 
-/// No queue takes the command, the broker refused it, or its answer does not decode.
+/// The command was unroutable, the broker refused it, or its answer does not decode.
 struct RequestFailed {
   /// A `PublishError` or a `CodecError`.
   std::exception_ptr error;
@@ -45,7 +45,7 @@ template <class Command, class... Events>
 struct AnswerTo {
   using type = Answer<Command, Events...>;
 };
-/// With no rejection named, the generic one is meant.
+/// If no rejection is named, `Rejected<Command>` is assumed.
 template <class Command, class Success>
 struct AnswerTo<Command, Success> {
   using type = Answer<Command, Success, Rejected<Command>>;
@@ -58,7 +58,7 @@ struct Awaited {
   std::vector<bool> has_codec;
   /// Called once: with the index of a topic and a body, with a failure, or with neither when time is up.
   std::function<void(std::size_t topic, std::string_view body, std::optional<RequestFailed> failure)> finish;
-  /// Otherwise `finish` runs the user's callback, which may take any time.
+  /// When false, `finish` runs the user's callback, which may take any time.
   bool completes_future = false;
 
   static constexpr std::size_t no_topic = static_cast<std::size_t>(-1);

@@ -27,7 +27,7 @@ struct Health {
   /// against it: restarting the service would not bring its database back.
   bool ready = false;
   bool connected = false;
-  /// The broker takes no messages, because of a memory or disk alarm.
+  /// The broker is blocking publishes, because of a memory or disk alarm.
   bool blocked = false;
   /// Messages whose handler has started and whose outcome the broker has not confirmed.
   std::size_t in_flight = 0;
@@ -45,13 +45,13 @@ struct Health {
   };
   /// Handlers that are still running after `BusOptions::slow_handler_after`, or after their `Timeout`.
   std::vector<SlowHandler> slow_handlers = {};
-  /// Topics and queues whose messages the bus holds back, because a queue that takes them is full or has no leader.
-  /// While there are any, the bus is not ready.
+  /// Topics and queues whose messages the bus holds back, because a destination queue is full or has no leader. While
+  /// there are any, the bus is not ready.
   std::vector<std::string> refusing = {};
 };
 
-/// Told how a send ended: with null once the broker has confirmed it, else with a `PublishError`.
-/// It runs on the observer's thread, so it should be quick.
+/// Called when a send has ended: with null once the broker has confirmed it, and otherwise with a `PublishError`. It
+/// runs on the observer's thread, so it should be quick.
 using SendCallback = std::function<void(std::exception_ptr error)>;
 
 /// A service's connection to the broker. Subscribe first, then `run` or `start`. Every member is thread-safe.
@@ -87,26 +87,26 @@ class Bus {
 
   /// Returns once the bus is consuming. Throws `ConnectionError`.
   void start();
-  /// Lets running handlers finish and publish, and gives back the messages that have not started.
-  /// Called from a handler or a callback, it only begins that, and makes `run` return.
+  /// Lets running handlers finish and publish, and requeues the messages that have not started. When called from a
+  /// handler or a callback, it begins the stop without waiting for it, and makes `run` return.
   void stop();
   /// Starts, waits for SIGINT, SIGTERM or `stop`, and stops.
   void run();
 
-  /// Returns the correlation id once the broker has the command. Throws `PublishError`, also when no queue takes it.
+  /// Returns the correlation id after the publisher confirm. Throws `PublishError`, also for an unroutable command.
   template <class Command>
   std::string send(const Command& command, const SendOptions& options = {}) {
     return transmit(detail::encode(command, detail::MessageKind::command), options);
   }
 
-  /// Returns the correlation id once the broker has the event, whether or not anyone listens.
+  /// Returns the correlation id after the publisher confirm, whether or not a queue is bound for the event.
   template <class Event>
   std::string publish(const Event& event, const SendOptions& options = {}) {
     return transmit(detail::encode(event, detail::MessageKind::event), options);
   }
 
-  /// Like `send`, but does not wait for the confirm, unless 10,000 messages await theirs, or 10,000 callbacks their
-  /// turn.
+  /// Like `send`, but does not wait for the confirm. It blocks only while 10,000 messages are unconfirmed, or 10,000
+  /// callbacks are waiting to run.
   template <class Command>
   std::string send_async(const Command& command, SendCallback done, const SendOptions& options = {}) {
     return transmit(detail::encode(command, detail::MessageKind::command), options, std::move(done));

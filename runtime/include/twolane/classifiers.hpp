@@ -17,9 +17,9 @@ namespace twolane::classifiers {
 
 std::optional<Category> of_errno(int value) noexcept;
 std::optional<Category> of_sqlstate(std::string_view state) noexcept;
-/// For a null pointer, which libpq gives when an error has no SQLSTATE, there is no opinion.
+/// Returns `std::nullopt` for a null pointer, which libpq gives when an error has no SQLSTATE.
 std::optional<Category> of_sqlstate(const char* state) noexcept;
-/// As ODBC writes it.
+/// For the character type that ODBC uses.
 std::optional<Category> of_sqlstate(const unsigned char* state) noexcept;
 std::optional<Category> of_sql_server_number(long number) noexcept;
 /// Takes primary and extended result codes.
@@ -31,7 +31,7 @@ std::optional<Category> of_curl_code(int code) noexcept;
 /// Classifies a `std::system_error`, and so a `std::filesystem::filesystem_error`, whose code stands for an errno.
 Classifier system_errors();
 
-/// A classifier that asks `classify(const Exception&)`, and has no opinion on exceptions of other types.
+/// A classifier that calls `classify(const Exception&)`, and returns `std::nullopt` for exceptions of other types.
 template <class Exception, class Classify>
 Classifier for_type(Classify classify) {
   static_assert(std::is_base_of_v<std::exception, Exception>,
@@ -71,7 +71,7 @@ Classifier http(Read read) {
   return for_type<Exception>([read](const Exception& error) { return of_http_status(std::invoke(read, error)); });
 }
 
-/// Put it after `ftp` or `http`: the server's reply says more. libcurl reports FTP's 421 as a timeout, for one.
+/// Put it after `ftp` or `http`, whose codes are more precise. For example, libcurl reports FTP's 421 as a timeout.
 template <class Exception, class Read>
 Classifier curl(Read read) {
   return for_type<Exception>([read](const Exception& error) { return of_curl_code(std::invoke(read, error)); });

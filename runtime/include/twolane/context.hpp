@@ -21,7 +21,7 @@ struct Attempt;
 Attempt& attempt_of(Context& context) noexcept;
 }  // namespace detail
 
-/// A view of a message that will go out when the attempt succeeds. It is valid until that message is discarded.
+/// A view of a message that is published if the attempt succeeds. It is valid until that message is discarded.
 struct FollowUp {
   std::string_view topic;
   std::string_view message_id;
@@ -37,13 +37,13 @@ class Context {
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
-  /// Goes out when the handler returns, and is discarded when it throws. If no queue takes it, the input is parked.
+  /// Sent when the handler returns, and discarded if it throws. If the command is unroutable, the input is parked.
   template <class Command>
   void send(const Command& command, const SendOptions& options = {}) {
     follow_up(detail::encode(command, detail::MessageKind::command), options);
   }
 
-  /// Goes out when the handler returns, and is discarded when it throws.
+  /// Published when the handler returns, and discarded if it throws.
   template <class Event>
   void publish(const Event& event, const SendOptions& options = {}) {
     follow_up(detail::encode(event, detail::MessageKind::event), options);
@@ -51,7 +51,7 @@ class Context {
 
   /// What has been sent and published so far, in order.
   std::vector<FollowUp> follow_ups();
-  /// Added to all that follows from this attempt, a rejection or a fault too, where it has no header of that name.
+  /// Headers for every follow-up of this attempt, including a rejection or fault. A message's own header wins.
   Headers& outgoing_headers() noexcept;
 
   /// Keeps a value until the attempt ends, in place of any earlier one of its type.
@@ -88,12 +88,12 @@ class Context {
   /// The `message_context` header as it arrived; empty when absent.
   std::string_view message_context() const noexcept;
   const Headers& headers() const noexcept;
-  /// 1 at first, and one more after each failure.
+  /// The number of this attempt, counting from 1.
   int attempt() const noexcept;
   /// True when the message is redelivered, retried or replayed, so its work may have been done before.
   bool maybe_duplicate() const noexcept;
-  /// Signalled by `Bus::stop`, and by the subscription's `Timeout`. A handler that takes it and then gives up at a
-  /// stop by throwing spends no retry.
+  /// Signalled by `Bus::stop`, and by the subscription's `Timeout`. If a handler asks for this token and then throws
+  /// during a stop, its message is requeued without using a retry.
   std::stop_token stop_token() const noexcept;
 
  private:

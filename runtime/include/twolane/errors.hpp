@@ -7,7 +7,7 @@
 
 namespace twolane {
 
-/// A business rule said no. The subscription's mapper turns it into a rejection; it is never retried.
+/// A business rule refused the message. The subscription's mapper turns this into a rejection, with no retry.
 class DomainError : public std::runtime_error {
  public:
   DomainError(std::string code, std::string reason, std::source_location where = std::source_location::current())

@@ -51,7 +51,7 @@ JsonValue read_fault(JsonValue json, std::string& message_id);
 
 }  // namespace detail
 
-/// What `on_error(generic_rejection)` publishes. On the wire the message's fields stand beside the other three.
+/// What `on_error(generic_rejection)` publishes. In JSON, the message's fields are on one level with the other three.
 template <class Message>
 struct Rejected {
   static constexpr std::string_view topic = detail::SuffixedTopic<Message, detail::rejected_suffix>::value;

@@ -33,7 +33,7 @@ struct Retries {
   double factor = 1;
   std::chrono::milliseconds cap = longest_wait;
 
-  /// The broker cannot time a longer one.
+  /// The longest wait that the broker supports.
   static constexpr std::chrono::milliseconds longest_wait = std::chrono::hours(24 * 49);
 
   static Retries immediate_then_delayed(int immediate, int delayed, std::chrono::milliseconds wait);
@@ -41,7 +41,7 @@ struct Retries {
                              double factor = 2);
 };
 
-/// Gives an exception's category, or no opinion. One that throws has no opinion, and is logged.
+/// Returns an exception's category, or `std::nullopt` to defer to the next rule. One that throws is logged and skipped.
 using Classifier = std::function<std::optional<Category>(const std::exception&)>;
 
 /// Retry after a wait, or park.
@@ -53,15 +53,15 @@ struct Decision {
   bool operator==(const Decision&) const = default;
 };
 
-/// What a `FailPolicy::decide` function is shown.
+/// The argument of a `FailPolicy::decide` function.
 struct Failure {
   std::exception_ptr exception;
-  /// Counts every attempt, also those that failed behind an open breaker.
+  /// Counts every attempt, including the probes of an open circuit breaker.
   int attempt = 1;
-  /// Earlier transient and semi-transient failures that were held against the message. An outage adds none.
+  /// Earlier transient and semi-transient failures that used a retry. Those during an open breaker use none.
   int retries_spent = 0;
   Category category = Category::transient;
-  /// What the policy does if the function agrees.
+  /// The decision that the policy's rules and schedule give.
   Decision proposed = {};
   std::string_view topic = {};
   const void* decoded = nullptr;
@@ -82,7 +82,7 @@ struct CircuitBreaker {
   /// While open, it tries one message this often.
   std::chrono::milliseconds probe_interval = std::chrono::seconds(5);
   std::chrono::milliseconds window = std::chrono::minutes(5);
-  /// When it has been open this long, failed probes spend retries again, so that every message ends.
+  /// After it has been open this long, failed probes use retries again, so that every message gets an outcome.
   std::chrono::milliseconds give_up_after = std::chrono::hours(2);
 };
 
@@ -126,7 +126,7 @@ struct PolicySettings {
   std::vector<Rule> rules;
   Retries transient{3, std::chrono::seconds(2)};
   Retries semi_transient{10, std::chrono::seconds(60)};
-  /// In an outage the semi-transient schedule follows the transient one, unless the user wrote that.
+  /// In an outage the semi-transient schedule follows the transient one, unless the user set the transient one.
   bool outlasts_outages = true;
   std::function<Decision(const Failure&)> decide;
   std::optional<CircuitBreaker> breaker;
@@ -166,11 +166,11 @@ class FailPolicy {
   FailPolicy& classifier(Classifier classify) &;
   FailPolicy& transient_retries(Retries retries) &;
   FailPolicy& semi_transient_retries(Retries retries) &;
-  /// The last word on each failure. If it throws, the proposed decision stands.
+  /// Makes the final decision on each failure. If the function throws, the proposed decision applies.
   FailPolicy& decide(std::function<Decision(const Failure&)> function) &;
   FailPolicy& circuit_breaker(CircuitBreaker breaker = {}) &;
 
-  // On a temporary each gives a value, so that a reference to the end of a chain does not dangle.
+  // On a temporary these return by value, so that a reference to the result of a chain of calls does not dangle.
   template <class Exception>
   FailPolicy transient() && {
     return std::move(transient<Exception>());

@@ -33,7 +33,7 @@ class HeaderValue {
   using Variant =
       std::variant<std::monostate, bool, std::int64_t, double, std::string, Bytes, Timestamp, Decimal, Array, Table>;
 
-  // Defined in the library, so that a user's file does not compile the variant's machinery.
+  // Defined in the library, so that a user's file does not instantiate the variant's members.
   HeaderValue();
   HeaderValue(bool value);
   HeaderValue(std::int64_t value);

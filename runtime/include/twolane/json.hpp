@@ -17,8 +17,8 @@
 /// The same, but an absent member keeps its initialiser.
 #define TWOLANE_JSON_WITH_DEFAULTS(Type, ...) TWOLANE_DETAIL_JSON(plain, defaulted, Type, __VA_ARGS__)
 
-/// The same for a message shared with a DShop service: it writes camelCase, reads an absent member as its type's
-/// zero, and passes over `$id`.
+/// The same for a message shared with a DShop service: it writes camelCase, reads an absent member as its type's zero,
+/// and ignores `$id`.
 #define TWOLANE_DSHOP_JSON(Type, ...) TWOLANE_DETAIL_JSON(dshop, required, Type, __VA_ARGS__)
 
 /// In a list of members: this one keeps its initialiser when it is absent.

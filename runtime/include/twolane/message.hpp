@@ -22,7 +22,7 @@ inline constexpr int max_json_depth = 128;
 template <class Message>
 struct MessageTraits {};
 
-/// What a sender may set. Whatever is left empty is passed on from the message being handled, or made afresh.
+/// What a sender may set. Whatever is left empty is inherited from the message being handled, or generated.
 struct SendOptions {
   std::string correlation_id = {};
   std::string message_id = {};
@@ -49,7 +49,7 @@ inline constexpr std::string_view json_content_type = "application/json";
 
 /// For code that needs the whole tree.
 Json parse_body(std::string_view body);
-/// Text that is not UTF-8 is an error, except in a rejection: that must go out, whatever its reason quotes.
+/// Invalid UTF-8 is an error, except in a rejection, which must be published whatever its reason contains.
 std::string dump_body(const Json& json, MessageKind kind);
 
 template <class T>

@@ -11,7 +11,7 @@ class Next {
  public:
   Next(Context& context, std::size_t depth) noexcept : context_(&context), depth_(depth) {}
 
-  /// Throws what they throw. What they sent or published through the `Context` is then discarded.
+  /// Lets their exceptions propagate. What they sent or published through the `Context` is then discarded.
   void operator()() const;
 
  private:

@@ -19,7 +19,7 @@ enum class Outcome {
   rejected,
   retried,
   parked,
-  /// Back in its queue with no retry spent: the breaker is open, the bus is stopping, or the connection was lost.
+  /// Requeued without using a retry: the breaker is open, the bus is stopping, or the connection was lost.
   requeued,
 };
 
@@ -29,7 +29,7 @@ std::string_view to_string(Lane lane) noexcept;
 std::string_view to_string(Outcome outcome) noexcept;
 std::string_view to_string(Level level) noexcept;
 
-/// How one attempt ended. The text is as the sender and the exception gave it: `log_line` makes it safe to print.
+/// How one attempt ended. Text from the sender or the exception is not escaped; `log_line` makes it safe to print.
 struct Report {
   std::string service = {};
   std::string topic = {};
@@ -48,7 +48,7 @@ struct Report {
   std::string code = {};
   /// No queue was bound for the rejection.
   bool unheard = false;
-  /// What else a reader needs, such as the missing mapper.
+  /// Further explanation, such as a missing mapper.
   std::string note = {};
   /// Where the exception was thrown: `file:line`, or a function and an address in a binary with no line numbers.
   std::string thrown_at = {};
@@ -59,23 +59,23 @@ struct Report {
   bool likely_business_rule = false;
 };
 
-/// News that is not the end of an attempt: a lost connection, an open breaker, a rule that can never match.
+/// Something other than the end of an attempt: a lost connection, an open breaker, a rule that can never match.
 struct Notice {
   Level level = Level::info;
   std::string service = {};
   std::string text = {};
 };
 
-/// Hears all that a bus has to say. A bus calls it from one thread of its own, in order, and never from an I/O thread.
+/// Receives a bus's reports and notices. A bus calls it in order, from one thread, which is never an I/O thread.
 class Observer {
  public:
   virtual ~Observer() = default;
-  /// Called when the broker has confirmed what follows from the attempt.
+  /// Called when the broker has confirmed the attempt's follow-ups, or its retried or parked copy.
   virtual void on_report(const Report& /*report*/) {}
   virtual void on_notice(const Notice& /*notice*/) {}
-  /// Called after each run of reports and notices, for an observer that buffers what it writes.
+  /// Called after each batch of reports and notices, for an observer that buffers what it writes.
   virtual void flush() {}
-  /// Say no when only failures matter, and the bus does not build the other reports.
+  /// Return false if only failures matter. The bus then builds no reports for successes.
   virtual bool wants_successes() const { return true; }
 };
 
@@ -87,7 +87,7 @@ std::string log_line(const Notice& notice);
 std::shared_ptr<Observer> log_to(std::function<void(Level, std::string_view line)> write);
 /// The default observer.
 std::shared_ptr<Observer> log_to_stderr();
-/// Tells each of several observers.
+/// An observer that forwards every call to each of `observers`.
 std::shared_ptr<Observer> all_of(std::vector<std::shared_ptr<Observer>> observers);
 
 }  // namespace twolane

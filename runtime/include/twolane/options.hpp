@@ -39,7 +39,7 @@ struct BusOptions {
   int concurrency = 1;
   /// Unacknowledged deliveries for each queue.
   int prefetch = automatic_prefetch;
-  /// For subscriptions that give none.
+  /// The policy of subscriptions that have none of their own.
   FailPolicy fail_policy = {};
   /// `log_to_stderr()` when null.
   std::shared_ptr<Observer> observer = {};
@@ -48,23 +48,23 @@ struct BusOptions {
   /// Other nodes of the cluster, tried in turn when `url` does not answer.
   std::vector<std::string> fallback_urls = {};
   TlsOptions tls = {};
-  /// A silent link is given up after two of these.
+  /// A connection counts as lost after two of these intervals with no traffic.
   std::chrono::seconds heartbeat = std::chrono::seconds(10);
-  /// How long the first connection waits for a broker that is not up yet. Later ones are tried for ever.
+  /// How long the first connection waits for a broker that is not up yet. Reconnecting has no time limit.
   std::chrono::milliseconds connect_timeout = std::chrono::seconds(20);
   /// How long `Bus::send` and `Bus::publish` wait for the broker's confirm.
   std::chrono::milliseconds send_timeout = std::chrono::seconds(30);
   /// How long `Bus::stop` waits for the broker, once the running handlers have returned.
   std::chrono::milliseconds stop_timeout = std::chrono::seconds(10);
-  /// Deliveries that wait longer for a worker go back. Keep it, plus the slowest handler, under the broker's
-  /// consumer timeout.
+  /// Deliveries that wait longer for a worker are requeued. Keep this, plus the time of the slowest handler, under the
+  /// broker's consumer timeout.
   std::chrono::milliseconds max_delivery_wait = std::chrono::minutes(5);
   /// How often bindings are declared again: the broker does not tell a consumer that its exchange was deleted.
   std::chrono::milliseconds topology_refresh = std::chrono::seconds(5);
   /// A handler that has run this long, or past its `Timeout`, is logged and shown in `Bus::health`.
   std::chrono::milliseconds slow_handler_after = std::chrono::seconds(30);
-  /// Asked at each connection, one call at a time, for the login to use in place of the URL's. If it throws, that try
-  /// has failed, and the bus tries again.
+  /// Called for each new connection, one call at a time, for the login to use in place of the URL's. If it throws, that
+  /// connection attempt fails, and the bus tries again.
   std::function<Credentials()> credentials = {};
   /// A `Faulted` event also carries the command's fields. Whoever may bind to the fault can then read them.
   bool command_in_faults = false;

@@ -29,7 +29,7 @@ struct GenericRejection {};
 inline constexpr GenericRejection generic_rejection{};
 
 struct Park {};
-/// `on_error(park)` parks a refused message: the choice for an event whose refusal nobody awaits.
+/// `on_error(park)` parks the message on a `DomainError`. Use it for an event whose rejection nobody awaits.
 inline constexpr Park park{};
 
 struct NeverRejects {};
@@ -83,7 +83,7 @@ struct IdentifiedBy {
   Key key;
 };
 
-/// Tells the transactions middleware to know a repeat by this key, and not by its message id. `key` is a pointer to a
+/// Makes the transactions middleware detect duplicates by this key instead of the message id. `key` is a pointer to a
 /// member, or a function of the message. It gives a string or an integer.
 template <class Key>
 IdentifiedBy<std::decay_t<Key>> identified_by(Key&& key) {

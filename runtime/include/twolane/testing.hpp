@@ -80,18 +80,18 @@ struct Result : Report {
 /// Writes its log line.
 std::ostream& operator<<(std::ostream& out, const Result& result);
 
-/// A bus with a private broker, a virtual clock and no threads. Handlers run on the caller's thread, inside `deliver`,
-/// `advance` and their like, each of which starts the bus if need be. Use it from one thread.
+/// A bus with a private broker, a virtual clock and no threads. Handlers run on the caller's thread, inside calls such
+/// as `deliver` and `advance`, which start the bus if necessary. Use it from one thread.
 class TestBus : public Bus {
  public:
   /// `url` is ignored. `service` is "test" unless set. Nothing is logged unless there is an `observer`.
   explicit TestBus(BusOptions options = {});
 
-  /// It would wait for a signal with nothing running.
+  /// Deleted, because it would wait for a signal while no handler can run.
   void run() = delete;  // NOLINT(bugprone-derived-method-shadowing-base-method)
 
-  /// Runs the handler, and all that follows with no wait. Gives the last attempt at this message; behind an open
-  /// breaker there is none, and `attempt` is 0. Throws `ConfigurationError` when nothing subscribes to the topic.
+  /// Runs the handler, and all resulting work that has no delay. Returns the last attempt at this message; behind an
+  /// open breaker there is none, and `attempt` is 0. Throws `ConfigurationError` if nothing subscribes to the topic.
   template <class Message>
   Result deliver(const Message& message, const SendOptions& options = {}) {
     return deliver_payload(detail::encode(message, detail::MessageKind::event), options);
@@ -107,12 +107,12 @@ class TestBus : public Bus {
   std::vector<Result> advance(std::chrono::nanoseconds duration);
   /// Moves the clock until no retry is waiting.
   std::vector<Result> run_retries();
-  /// Runs what `send`, `publish` and `request` have left to do, and leaves the clock alone.
+  /// Runs the work that `send`, `publish` and `request` have queued, without moving the clock.
   std::vector<Result> run_pending() { return advance({}); }
   /// How far the clock has moved.
   std::chrono::nanoseconds elapsed() const;
 
-  /// Every message counts as taken by some other service, until this says that none takes its topic.
+  /// Every message counts as routed to some other service. After this call, messages on this topic are unroutable.
   template <class Message>
   void make_unroutable() {
     make_unroutable(detail::topic_of<Message>());

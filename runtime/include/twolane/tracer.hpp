@@ -17,7 +17,7 @@ class Tracer {
   class Span {
    public:
     virtual ~Span() = default;
-    /// The verdict on the attempt, before the broker has confirmed what follows from it.
+    /// Receives the attempt's outcome, before the broker has confirmed its follow-ups.
     virtual void end(const Report& report) noexcept = 0;
   };
 

@@ -22,13 +22,13 @@ class BusCore {
   void stop();
   void run();
 
-  /// The session, begun now if there is none.
+  /// Returns the session, and creates it if there is none.
   std::shared_ptr<Session> session();
   /// Null when there is none.
   std::shared_ptr<Session> current_session() const;
   Reporter& reporter() { return reporter_; }
   const BusOptions& options() const { return options_; }
-  /// Not while another thread subscribes.
+  /// Must not be called while another thread subscribes.
   const Subscriptions& subscriptions() const { return subscriptions_; }
 
  private:
@@ -47,7 +47,7 @@ class BusCore {
   bool has_stopped_ = false;
   std::atomic<int> stops_waiting_ = 0;
   Bell stop_asked_;
-  /// Last, so that callbacks still find the rest while it finishes.
+  /// Declared last, so that the other members are still alive while it runs its last callbacks.
   Reporter reporter_;
 };
 

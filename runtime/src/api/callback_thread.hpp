@@ -13,7 +13,7 @@ namespace twolane::detail {
 /// Runs callbacks one at a time and in order, on a thread of its own.
 class CallbackThread {
  public:
-  /// Does nothing the second time. Not concurrently with `close`.
+  /// A second call does nothing. Must not be called concurrently with `close`.
   void start() {
     if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
   }
@@ -25,8 +25,8 @@ class CallbackThread {
     changed_.notify_one();
   }
 
-  /// Waits while too many callbacks await their turn. False when the deadline came first. A callback does not wait,
-  /// since it would wait for itself.
+  /// Blocks while too many callbacks are queued. False when the deadline came first. A call from a callback does not
+  /// block, since that would deadlock.
   bool wait_for_room(std::chrono::steady_clock::time_point deadline) {
     std::unique_lock lock(mutex_);
     return serving_ == std::this_thread::get_id() ||

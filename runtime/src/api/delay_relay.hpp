@@ -10,8 +10,8 @@
 
 namespace twolane::detail {
 
-/// Publishes the service's delayed messages when they fall due, and parks a command that no queue takes.
-/// When no instance runs, the broker sends them on by itself, but can only keep such a command until a queue is bound.
+/// Publishes the service's delayed messages when they are due, and parks an unroutable command. When no instance runs,
+/// the broker forwards them by itself, but can only keep such a command until a queue is bound.
 class DelayRelay {
  public:
   explicit DelayRelay(const BusParts& parts) : parts_(parts) {}

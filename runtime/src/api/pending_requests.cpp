@@ -41,8 +41,8 @@ std::optional<PendingRequests::Match> PendingRequests::take_answered_by(const En
     if (found != requests_.end() && awaits_it(found->second)) answered = &found->second;
   } else if (const auto correlation_id = correlation_of(event);
              correlation_id && !event.headers.contains(header::causation_id)) {
-    // A service on another library passes on the correlation id and nothing else. One of ours would have passed on
-    // the request's id, so its event without one follows from some other command.
+    // A service on another library passes on only the correlation id. A twolane service would have passed on the
+    // request's id, so its event without one results from some other command.
     for (auto entry = by_correlation_.lower_bound({*correlation_id, ""});
          entry != by_correlation_.end() && entry->first == *correlation_id; ++entry) {
       const Request& request = requests_.at(entry->second);

@@ -16,7 +16,7 @@ namespace twolane::detail {
 class PendingRequests {
  public:
   struct Request {
-    /// Ours alone, where a message id or a correlation id may be the sender's choice, and be used twice.
+    /// Generated here and unique, whereas a sender may choose a message id or correlation id, and reuse it.
     std::string id;
     std::string correlation_id;
     Clock::time_point deadline;

@@ -29,7 +29,7 @@ std::string Requests::ask(Payload command, const RequestOptions& options, Awaite
   if (options.timeout.count() <= 0 || options.timeout > Retries::longest_wait) {
     throw ConfigurationError("a request's timeout must be positive, and 49 days at most");
   }
-  // The answer queue would be a taker of the command, and the command its own answer.
+  // The command would be routed to the answer queue, and be taken for its own answer.
   if (std::ranges::find(awaited.topics, command.topic) != awaited.topics.end()) {
     throw ConfigurationError("a request awaits events, not its own command " + quote(command.topic));
   }

@@ -15,15 +15,15 @@
 
 namespace twolane::detail {
 
-/// Sends commands and brings their answers home. This instance's own temporary queue is bound to every topic that one
-/// of its requests awaits. It may also get events that answer none of them.
+/// Sends commands and delivers their answers to the callers. This instance's own temporary queue is bound to every
+/// topic that one of its requests awaits. It may also get events that answer none of them.
 class Requests {
  public:
   Requests(const BusParts& parts, Sender& sender, Drive drive);
 
   /// Returns the correlation id. If it throws, `awaited` is not called.
   std::string ask(Payload command, const RequestOptions& options, Awaited awaited);
-  /// Calls back for all that has ended. False when nothing had. Its own thread does this, unless driven by hand.
+  /// Calls back for each finished request. False if there was none. Its own thread calls this, except in tests.
   bool step();
   std::optional<Clock::time_point> next_deadline() const;
   /// After the transport has closed: times out the requests that are left.
@@ -63,7 +63,7 @@ class Requests {
   Clock::time_point acks_due_ = Clock::time_point::max();
   bool closed_ = false;
   std::thread thread_;
-  /// Apart from `thread_`, so that a slow callback delays no future, and may wait for one.
+  /// Separate from `thread_`, so that a slow callback delays no future, and a callback may wait for a future.
   CallbackThread callbacks_;
 };
 

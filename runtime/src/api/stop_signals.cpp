@@ -10,7 +10,7 @@
 namespace twolane::detail {
 namespace {
 
-/// Signal handlers belong to the process, so this does too.
+/// Global, because signal handlers belong to the whole process.
 struct Catcher {
   Bell signalled;
   std::mutex mutex;
@@ -31,7 +31,7 @@ void on_signal(int number) {
   if (getpid() == shared.process) {
     shared.signalled.ring();
   } else {
-    // A forked child inherits this handler and the parent's bell. It gets what it would have got without them.
+    // A forked child inherits this handler and the parent's descriptor. There the signal keeps its earlier effect.
     sigaction(number, number == SIGINT ? &shared.outer_interrupt : &shared.outer_terminate, nullptr);
     static_cast<void>(raise(number));
   }

@@ -4,8 +4,8 @@
 
 namespace twolane::detail {
 
-/// Catches SIGINT and SIGTERM while it lives, on whichever thread they land, and then restores their handlers.
-/// Several may live at once, and all hear the signal. A second signal has its default effect, and ends the process.
+/// Catches SIGINT and SIGTERM on any thread while it lives, and then restores their handlers. Several may exist at
+/// once, and all receive the signal. A second signal has its default effect, and ends the process.
 class StopSignals {
  public:
   StopSignals();

@@ -99,7 +99,7 @@ std::string to_utf8(std::string_view body, const std::string& charset) {
   for (std::size_t used = 0;;) {
     char* next = more_room(output, used, body.size());
     std::size_t room = output.size() - used;
-    // Some converters hold a letter back in case an accent follows, and the call with no input gives it up.
+    // Some converters buffer a letter in case an accent follows. A call with no input flushes it.
     const bool flushes = input_left == 0;
     const bool failed =
         iconv(converter.get(), flushes ? nullptr : &input, &input_left, &next, &room) == static_cast<std::size_t>(-1);

@@ -7,9 +7,9 @@
 
 namespace twolane::detail {
 
-/// The body with what it declares undone: expanded if it is gzip, and converted to UTF-8 if it names another charset.
-/// Empty if there is nothing to undo. Throws `CodecError` for bytes that are not in the declared encoding, or a result
-/// above `max_body_size`. An unknown encoding is an error too, unless the message has a codec, which may know it.
+/// Decodes the body as it declares: decompresses gzip, and converts another charset to UTF-8. Empty if there is nothing
+/// to decode. Throws `CodecError` for bytes that are not in the declared encoding, or a result above `max_body_size`.
+/// An unknown encoding is an error too, unless the message has a codec, which may know it.
 std::optional<std::string> decode_content(const Envelope& message, bool has_codec = false);
 
 }  // namespace twolane::detail

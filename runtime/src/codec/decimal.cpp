@@ -40,7 +40,7 @@ DecimalParts split_decimal(std::string_view text) {
   if (take('e') || take('E')) {
     const bool down = !take('+') && take('-');
     const std::string_view digits = take_decimal_digits(rest);
-    // One that does not fit stays too large.
+    // An exponent that overflows keeps a value that is too large.
     int exponent = INT_MAX;
     std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
     valid = valid && !digits.empty();
@@ -146,7 +146,7 @@ void detail::expect_no_lost_digits(JsonValue body) {
       expect_no_lost_digits(part);
     }
   } else if (body.is(JsonValue::Kind::number) && !survives_a_double(body.number_text())) {
-    // One that is still long as a double may be meant for a double. If it is a decimal's, `read_decimal` refuses it.
+    // A number that is long even after rounding may be meant as a double. In a `Decimal`, `read_decimal` refuses it.
     const std::string rounded = to_nlohmann(body).dump();
     if (survives_a_double(rounded)) throw_lost_digits(body);
   }

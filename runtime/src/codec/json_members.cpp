@@ -51,7 +51,7 @@ bool same_value(JsonValue left, JsonValue right) {
   return theirs == right.after();
 }
 
-/// Finds every field's value in one pass over the object. A field that is not plain from that is left to `find_member`.
+/// Finds every field's value in one pass over the object. An ambiguous field is left to `find_member`.
 class Matches {
  public:
   Matches(const Schema& schema, JsonValue object) : schema_(schema), object_(object) {
@@ -132,7 +132,7 @@ void write_tag(JsonWriter& writer, const Schema& schema, const VariantTag& tag) 
 
 void write_members(JsonWriter& writer, const Schema& schema, const void* const* addresses, const VariantTag* tag) {
   writer.begin_object();
-  // First, where .NET needs it.
+  // The tag is written first, because .NET requires that.
   if (tag != nullptr) write_tag(writer, schema, *tag);
   for (const Schema::Field* field : schema.sorted) {
     const void* const address = addresses[field->index];

@@ -40,7 +40,7 @@ SplitTime split_ticks(std::int64_t count, const Ticks& ticks) {
 std::int64_t join_ticks(SplitTime time, const Ticks& ticks, JsonValue json) {
   std::int64_t whole = floor_divide(time.seconds, ticks.seconds);
   std::int64_t part = time.nanoseconds / (nanoseconds_per_second / ticks.per_second);
-  // So that the lowest count is not passed on the way to it.
+  // Avoids an intermediate overflow when the result is the lowest count.
   if (whole < 0) {
     ++whole;
     part -= ticks.per_second;
@@ -53,7 +53,7 @@ std::int64_t join_ticks(SplitTime time, const Ticks& ticks, JsonValue json) {
   return count;
 }
 
-/// Reads a string from the front. Whatever does not fit is the one error that it was given.
+/// Parses a string from left to right. Any mismatch throws the one error that it was constructed with.
 class TimeScanner {
  public:
   TimeScanner(JsonValue json, std::string_view problem) : json_(json), problem_(problem) {
@@ -70,7 +70,7 @@ class TimeScanner {
 
   bool at_number() const { return at_digit() || rest_.starts_with('-'); }
 
-  /// Passes over a zone's name in brackets, which may follow an offset and adds nothing to it.
+  /// Skips a zone's name in brackets, which may follow an offset and adds nothing to it.
   void skip_zone() {
     if (rest_.starts_with('[') && rest_.ends_with(']')) rest_ = {};
   }

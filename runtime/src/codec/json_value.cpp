@@ -127,7 +127,7 @@ void rethrow_within(std::size_t index) { rethrow_at('[' + std::to_string(index) 
 
 void expect_object(JsonValue json, Dialect dialect) {
   if (!json.is(JsonValue::Kind::object)) throw_expected("an object", json);
-  // Absent members read as zero in this dialect, so a reference would pass for an empty object.
+  // Absent members read as zero in this dialect, so a reference would be mistaken for an empty object.
   if (dialect == Dialect::dshop && !json.member("$ref").absent()) {
     throw CodecError("a $ref to another object is not supported; the sender must write the object out");
   }

@@ -38,7 +38,7 @@ Plan park(Lane lane, Category category, const Result& result, const Rules& rules
           .fault = rules.is_command && !result.answered};
 }
 
-/// The schedule's answer. Spends one retry of `history`, and moves `category` on when an outage outlasts its schedule.
+/// Decides by the schedule. Uses one retry of `history`, and changes `category` when an outage outlasts its schedule.
 Decision scheduled(const Result& result, const PolicySettings& policy, bool others_failing, Category& category,
                    History& history) {
   if (category == Category::transient && (policy.outlasts_outages || result.met_outage) && result.may_be_outage() &&
@@ -117,7 +117,7 @@ std::optional<milliseconds> wait_before(const Retries& schedule, int retry) {
 }
 
 Plan decide(const Result& result, const Rules& rules, const History& history, const Circumstances& circumstances) {
-  // Follow-ups go out even when the channel is gone: they say what happened, and receivers can drop repeats by id.
+  // Follow-ups are published even if the channel is gone: the work was done, and receivers can drop duplicates by id.
   if (result.kind == Kind::handled) return {.outcome = Outcome::handled};
   if (result.kind == Kind::rejected) return {.outcome = Outcome::rejected, .lane = Lane::domain};
   if (result.kind == Kind::not_started) return {.step = way_back(circumstances), .history = history};
@@ -133,7 +133,7 @@ Plan decide(const Result& result, const Rules& rules, const History& history, co
                    "the broker did not confirm what follows from it, and will deliver it again");
   }
   if (!circumstances.held) {
-    // A copy would make two of the message.
+    // Publishing a copy would duplicate the message.
     return requeue(Step::return_in_place, result, unspent, "its channel was lost, so the broker delivers it again");
   }
   if (result.kind != Kind::failed) {

@@ -25,7 +25,7 @@ struct Plan {
     retry_by_copy,
     /// Publish a copy to the error queue, then the fault if there is one, and acknowledge.
     park,
-    /// Let the broker take it back.
+    /// Requeue it with a nack.
     return_in_place,
     /// Publish a copy to the back of its queue, and acknowledge.
     return_by_copy,
@@ -44,13 +44,13 @@ struct Plan {
   /// For `park`: tell the command's sender.
   bool fault = false;
   std::string note = {};
-  /// Says so when the user's `decide` function threw.
+  /// A warning for the log, if the user's `decide` function threw.
   std::string warning = {};
   /// As in `Report`.
   bool likely_business_rule = false;
 };
 
-/// What the subscription says.
+/// The subscription's settings that affect the plan.
 struct Rules {
   const PolicySettings& policy;
   Refusal refusal = Refusal::unmapped;
@@ -61,7 +61,7 @@ struct Rules {
 
 /// The state of the bus when the attempt ended.
 struct Circumstances {
-  /// An open circuit breaker takes the failure for the outage's.
+  /// An open circuit breaker attributes the failure to the outage.
   bool excused = false;
   /// Several different messages have failed since the subscription's last success.
   bool others_failing = false;

@@ -7,7 +7,7 @@
 
 namespace twolane::detail {
 
-/// How an attempt went. It holds facts only: what to do about them is the plan's business.
+/// How an attempt went. It holds facts only; the `Plan` says what to do about them.
 struct Result {
   enum class Kind {
     handled,
@@ -19,9 +19,9 @@ struct Result {
     failed,
     /// No retry can help: the body does not decode, the mapper threw, a follow-up can never be published.
     unprocessable,
-    /// The broker did not confirm what followed from an earlier result.
+    /// The broker did not confirm the publishes of an earlier result.
     unconfirmed,
-    /// The bus gives the delivery back without an attempt.
+    /// The bus requeues the delivery without an attempt.
     not_started,
     /// It has not started, and may be what killed the process.
     suspect,
@@ -43,9 +43,9 @@ struct Result {
 
   /// The handler asked for its stop token, so it may have thrown because of a stop.
   bool took_stop_token = false;
-  /// It failed in an outage for certain, so it outlasts even a transient schedule that the user wrote.
+  /// The failure is known to be an outage, so retries continue even past a transient schedule that the user set.
   bool met_outage = false;
-  /// An event of the handler's has gone out, or its outcome is stored, so a fault would tell its sender an untruth.
+  /// One of the handler's events was published, or its outcome is stored, so a fault would mislead its sender.
   bool answered = false;
 
   /// True for a failure that an outage could explain.
@@ -60,7 +60,7 @@ struct Result {
             .note = std::move(note)};
   }
 
-  /// What this result becomes when something that follows from it can never be published.
+  /// The result that replaces this one when one of its follow-ups or copies can never be published.
   Result unpublishable(const std::string& destination, const std::string& reason) const {
     std::string text = "cannot publish to " + destination + ": " + reason;
     if (!exception_type.empty()) text += "; after " + exception_type + ": " + exception_message;

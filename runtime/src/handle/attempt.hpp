@@ -25,9 +25,9 @@ struct Outgoing {
   Envelope message;
 };
 
-/// One delivery on its way from a worker to its acknowledgement. It stands behind the handler's `Context`.
+/// One delivery, from when a worker takes it until it is acknowledged. The handler's `Context` is a view of it.
 struct Attempt {
-  /// `subscriber` is null when none takes the message. `queue` is its work queue, and must outlive the attempt.
+  /// `subscriber` is null if no subscription matches. `queue` is its work queue, and must outlive the attempt.
   Attempt(const BusParts& parts, const Subscriber* subscriber, const QueueSpec& queue, Delivery&& delivery);
 
   const BusParts& parts;
@@ -35,7 +35,7 @@ struct Attempt {
   const QueueSpec& queue;
   const Receipt receipt;
   Input input;
-  /// If the delivery goes back, the broker may take it.
+  /// The delivery may be requeued with a nack, instead of by publishing a copy.
   bool may_return_in_place = true;
   /// In an ordered queue: its place, and the queue in which its copy waits.
   std::optional<Place> place;
@@ -53,7 +53,7 @@ struct Attempt {
   std::list<Outgoing> follow_ups;
   Headers outgoing_headers;
   Result result;
-  /// Middleware that stores outcomes sets this. `result` and `follow_ups` then stand, whatever is thrown afterwards.
+  /// Middleware that stores outcomes sets this. `result` and `follow_ups` are then final, even if something throws.
   bool is_final = false;
   /// Middleware sets this when it knows that what the handler depends on is down.
   bool met_outage = false;

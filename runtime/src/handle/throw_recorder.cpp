@@ -15,7 +15,7 @@ thread_local ThrowRecorder* active_recorder = nullptr;
 
 bool is_domain_error([[maybe_unused]] void* object, const std::type_info& type) {
 #ifdef __GLIBCXX__
-  // What a catch clause asks, and so true of subclasses too.
+  // The same test as a catch clause makes, so it is true for subclasses too.
   return typeid(DomainError).__do_catch(&type, &object, 1);
 #else
   return type == typeid(DomainError);
@@ -70,7 +70,7 @@ void ThrowRecorder::on_throw(void* object, const std::type_info& type, const voi
   seen.depth = unwinding.depth;
 }
 
-/// A static libstdc++ has this in one object with its own `__cxa_throw`, which is so linked, and replaces ours.
+/// A static libstdc++ has this in the same object file as its `__cxa_throw`, which is then linked and replaces ours.
 [[gnu::used]] const auto links_the_runtimes_throw = &abi::__cxa_rethrow;
 
 // It is not marked as never returning, which lets its last call be a jump that leaves no frame to unwind.

@@ -8,9 +8,9 @@
 
 namespace twolane::detail {
 
-/// While it lives, notes the stack at each throw on its thread, but for a `DomainError`'s. By the time of a catch the
-/// stack is gone, so this is done within the throw, by standing in for the C++ runtime's `__cxa_throw`. That symbol is
-/// weak: where the program has another, as with a static libstdc++, nothing is noted.
+/// While it lives, records the stack at each throw on its thread, except for a `DomainError`. By the time of a catch
+/// the stack is gone, so this is done within the throw, by interposing the C++ runtime's `__cxa_throw`. That symbol is
+/// weak: where the program has another, as with a static libstdc++, nothing is recorded.
 class ThrowRecorder {
  public:
   /// Frames outside `frame`, an address from `__builtin_frame_address`, are left out.

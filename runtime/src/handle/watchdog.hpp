@@ -12,7 +12,7 @@
 
 namespace twolane::detail {
 
-/// Watches the running handlers. It signals their stop tokens at a `Timeout` or a stop, and tells of the slow ones.
+/// Watches the running handlers. It signals their stop tokens at a `Timeout` or a stop, and logs the slow ones.
 class Watchdog {
  public:
   /// What one worker is running. Only that worker calls `begin` and `end`.

@@ -13,10 +13,10 @@ struct Arrival {
   Delivery delivery;
   /// The index of the subscription that it is for.
   std::optional<std::size_t> subscriber = {};
-  /// It was asked for singly, so the broker's prefetch does not count it.
+  /// It was fetched with `basic.get`, so the broker's prefetch does not count it.
   bool fetched = false;
   bool suspect = false;
-  /// If it has to go back, the broker may take it.
+  /// It may be requeued with a nack, instead of by publishing a copy.
   bool in_place = true;
   /// In an ordered queue.
   std::optional<Place> place = {};

@@ -29,14 +29,14 @@ class Breaker {
   /// consumes, no probe would ever find one.
   void found_nothing() { open_ = false; }
   void succeeded(bool as_probe);
-  /// True when the failure is the outage's and not the message's, so that it spends no retry.
+  /// True when the failure is attributed to the outage, so that it uses no retry.
   bool failed(const FailedMessage& message, Time now);
 
  private:
   CircuitBreaker settings_;
   RecentFailures recent_;
   bool open_ = false;
-  /// When it first opened in this outage. Closing for want of a message does not end the outage.
+  /// When it first opened in this outage. Closing because the queue is empty does not end the outage.
   std::optional<Time> outage_began_;
   Time last_failure_ = {};
   Time probe_at_ = {};

@@ -7,8 +7,8 @@
 
 namespace twolane::detail {
 
-/// Keeps a queue's waiting deliveries clear of the broker's consumer timeout. When they wait too long this mode turns
-/// on: they go back, and a worker fetches a message only when it is free to run it.
+/// Keeps a queue's waiting deliveries from reaching the broker's consumer timeout. When they wait too long this mode
+/// turns on: they are requeued, and a worker fetches a message only when it is free to run it.
 class FetchMode {
  public:
   explicit FetchMode(Clock::duration longest_wait) : longest_wait_(longest_wait) {}

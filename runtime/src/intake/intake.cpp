@@ -7,8 +7,8 @@
 namespace twolane::detail {
 namespace {
 
-/// A quick stop, or one of a bus with one worker, leaves the waiting deliveries to go back with the connection, in
-/// order.
+/// In a quick stop, or the stop of a bus with one worker, closing the connection requeues the waiting deliveries, which
+/// keeps their order.
 constexpr std::chrono::seconds quick_stop{1};
 
 }  // namespace
@@ -151,7 +151,7 @@ void Intake::shrink_prefetch(Clock::time_point now) {
   if (settings_.prefetch) return;
   const bool over_budget = waiting_bytes_ > PrefetchSizer::byte_budget;
   if (!sizer_.shrink(waiting_.size(), waiting_bytes_, waiting_.front().delivery.arrived, now)) return;
-  // Giving back changes the order. That is worth it only if another instance can do the work, and then there is none.
+  // Requeuing changes the order. Do it only if another instance consumes the queue, when there is no order anyway.
   if (settings_.order_matters && !over_budget) {
     if (now < count_at_) return;
     count_at_ = now + PrefetchSizer::long_wait;

@@ -14,7 +14,7 @@
 
 namespace twolane::detail {
 
-/// One queue's flow control: whether the broker pushes and how much, what waits for a worker, and what goes back.
+/// One queue's flow control: whether the broker pushes and how much, what waits for a worker, and what is requeued.
 /// Events go in, and `take_actions` says what to tell the broker. It has no I/O, no clock and no lock.
 class Intake {
  public:
@@ -49,7 +49,7 @@ class Intake {
   void tick(Clock::time_point now);
   void receive(Arrival&& arrival);
   void shares_queue();
-  /// The channel is gone, and the broker has taken its deliveries back.
+  /// The channel is gone, and the broker has requeued its deliveries.
   void lose(std::optional<Clock::duration> timed_out_after, Clock::time_point now);
 
   /// What a free worker could do for this queue.
@@ -58,7 +58,7 @@ class Intake {
   const Arrival& next() const { return waiting_.front(); }
   Arrival take();
   void finished(const Finish& finish);
-  /// True when the breaker excuses the failure.
+  /// True when the breaker attributes the failure to an outage.
   bool failed(const FailedMessage& message, Clock::time_point now);
 
   /// For `Work::fetch`. Answer `begin_fetch` with `end_fetch`, and a fetched delivery's end with `fetched_settled`.

@@ -25,7 +25,7 @@ class PrefetchSizer {
 
   void arrived(std::size_t bytes);
   void finished(Clock::time_point arrived, Clock::duration handler_time, Clock::time_point now);
-  /// Is shown the deliveries that wait for a worker. True when it has shrunk the prefetch, and they should go back.
+  /// Takes the deliveries that wait for a worker. True when it has shrunk the prefetch, and they should be requeued.
   bool shrink(std::size_t waiting, std::size_t waiting_bytes, Clock::time_point oldest_arrived, Clock::time_point now);
 
  private:

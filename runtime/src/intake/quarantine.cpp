@@ -23,7 +23,7 @@ bool counts_returns(const QueueSpec& queue) { return queue.declare && queue.type
 bool is_suspect(const Delivery& delivery, bool queue_counts_returns) {
   if (recorded_starts(*delivery.message) > 0) return true;
   if (!delivery.redelivered) return false;
-  // In a queue that does not count, the header is whatever the sender wrote.
+  // In a queue that does not count redeliveries, the header is whatever the sender wrote.
   return !queue_counts_returns || delivery.returns.value_or(0) <= 0 || returns_of(delivery) >= returns_to_suspect;
 }
 

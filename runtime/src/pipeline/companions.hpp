@@ -12,7 +12,7 @@ namespace twolane::detail {
 
 struct BusParts;
 
-/// Work that middleware does beside the handlers, such as emptying an outbox. It begins when it is made.
+/// Background work of a middleware, such as emptying an outbox. It starts when it is constructed.
 class Companion {
  public:
   virtual ~Companion() = default;
@@ -26,7 +26,7 @@ class Companion {
 class CompanionSource {
  public:
   virtual ~CompanionSource() = default;
-  /// Called by `Bus::start`, before any message is taken. What it throws ends the start.
+  /// Called by `Bus::start`, before any message is consumed. If it throws, `start` fails.
   virtual void check(const BusParts& parts) = 0;
   virtual std::unique_ptr<Companion> make_companion(const BusParts& parts, Drive drive) = 0;
 };

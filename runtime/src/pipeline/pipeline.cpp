@@ -109,8 +109,8 @@ void Pipeline::every_tick(const std::function<void()>& action) {
 
 void Pipeline::await_last_deliveries() {
   if (!has_workers_ || !parts_.transport.state().connected) return;
-  // Deliveries are still on their way until the broker has seen the stop, and each must be given back by its rule.
-  // On a silent link the answer never comes, so another thread waits for it, until the transport is closed.
+  // Deliveries keep arriving until the broker has seen the stop, and each must be requeued or copied. On a silent
+  // connection the reply never comes, so another thread waits for it, until the transport is closed.
   std::packaged_task<void()> sync([this] { parts_.transport.sync(); });
   const std::future<void> synced = sync.get_future();
   threads_.emplace_back(std::move(sync));

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long all other work waits for the broker to confirm what follows from a suspect.
+/// How long all other work waits for the broker to confirm a suspect's follow-ups.
 constexpr auto longest_standstill = 2s;
 /// A suspect whose follow-ups take longer goes back to its queue, so that the other suspects can run.
 constexpr auto longest_wait_of_a_suspect = 5s;
@@ -26,7 +26,7 @@ Result no_taker(const Attempt& attempt) {
                                "remove the queue's binding to that topic, or name the topic in AlsoAccepts");
 }
 
-/// Parks a suspect, none of whose starts has ended.
+/// Parks a suspect none of whose runs has finished.
 void park_as_killer(Attempt& attempt, int starts) {
   attempt.input.history.attempts += starts - 1;
   attempt.result = Result::unprocessable(
@@ -129,7 +129,7 @@ std::unique_ptr<Attempt> Worker::attempt_at_suspect(Delivery&& delivery) {
   auto attempt = std::make_unique<Attempt>(parts_, taker, spec, std::move(delivery));
   attempt->input.history.starts = starts;
   attempt->input.maybe_duplicate = true;
-  // In the suspect queue a return would count as a start that never ended.
+  // In the suspect queue a requeue would count as a run that never finished.
   attempt->may_return_in_place = false;
   attempt->patience = longest_wait_of_a_suspect;
 
@@ -145,7 +145,7 @@ std::unique_ptr<Attempt> Worker::attempt_at_suspect(Delivery&& delivery) {
   } else if (starts >= starts_to_park) {
     park_as_killer(*attempt, starts);
   } else if (near_delivery_limit) {
-    // A fresh copy carries its starts in a header, and the broker counts from zero again.
+    // A fresh copy carries the number of its runs in a header, and the broker counts from zero again.
     result.kind = Result::Kind::suspect;
   }
   return attempt;
@@ -205,7 +205,7 @@ Plan Worker::plan_for(Attempt& attempt) {
 
 void Worker::run_alone(std::vector<Queued>& suspects, Watchdog::Slot& slot) {
   if (!suspects.empty()) log_suspects();
-  // They are moved alone too, since a crash between a copy and its ack makes two of the message.
+  // Nothing else runs while they are moved, since a crash between a copy and its ack duplicates the message.
   std::vector<std::pair<std::unique_ptr<Attempt>, Plan>> settlements;
   for (Queued& suspect : suspects) {
     std::unique_ptr<Attempt> attempt = attempt_at(suspect);

@@ -7,7 +7,7 @@
 
 namespace twolane::detail {
 
-/// Throws `ConfigurationError` on nonsense. `owner` begins its text.
+/// Throws `ConfigurationError` for an invalid policy. The error's text begins with `owner`.
 void check_policy(const PolicySettings& policy, const std::string& owner);
 
 /// A sentence for each rule that an earlier rule makes unreachable.

@@ -31,7 +31,7 @@ Category category_of(const std::vector<Thrown>& chain, const PolicySettings& pol
     for (const Rule& rule : policy.rules) {
       if (const auto opinion = opinion_of(rule, thrown, warnings)) return *opinion;
     }
-    // What a business rule was raised from is no reason to retry it.
+    // An exception that is nested in a `DomainError` is no reason to retry it.
     if (thrown.domain != nullptr) break;
   }
   for (const Thrown& thrown : chain) {

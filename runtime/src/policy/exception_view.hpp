@@ -9,7 +9,7 @@
 
 namespace twolane::detail {
 
-/// A thrown object, looked at once: each rethrow costs as much as handling a whole message.
+/// A thrown object, inspected only once, because each rethrow costs as much as handling a whole message.
 struct Thrown {
   /// Keeps the object, and so the pointers below, alive.
   std::exception_ptr pointer;

@@ -16,7 +16,7 @@ std::string_view to_string(Category category) noexcept {
 }
 
 Retries Retries::immediate_then_delayed(int immediate, int delayed, std::chrono::milliseconds wait) {
-  // Nonsense stays nonsense, for the subscribe call to refuse.
+  // Invalid arguments give an invalid schedule, which the subscribe call refuses.
   const bool sound = immediate >= 0 && delayed >= 0 && immediate <= std::numeric_limits<int>::max() - delayed;
   return {.count = sound ? immediate + delayed : -1, .wait = wait, .immediate = immediate};
 }

@@ -26,7 +26,7 @@ class AllOf final : public Observer {
   bool wants_successes() const override { return std::ranges::any_of(observers_, &Observer::wants_successes); }
 
  private:
-  /// One that throws does not silence the others.
+  /// If one observer throws, the others are still called.
   void tell(const std::function<void(Observer&)>& call) {
     std::exception_ptr failure;
     for (const auto& observer : observers_) {

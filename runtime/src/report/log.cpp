@@ -108,7 +108,7 @@ std::string log_line(const Report& report) {
 std::string log_line(const Notice& notice) {
   std::string line;
   add(line, "service", notice.service);
-  // A notice quotes the foreign text within it, and quoting the whole again would bury it in backslashes.
+  // A notice already quotes the untrusted text within it. Quoting the whole again would double its escapes.
   const std::string whole = detail::quote(notice.text, 4096);
   line.append(line.empty() ? "" : " ").append("notice: ");
   for (std::size_t at = 1; at + 1 < whole.size(); ++at) {

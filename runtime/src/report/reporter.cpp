@@ -11,9 +11,9 @@ namespace {
 
 constexpr std::size_t crowd = 4096;
 constexpr std::size_t most_callbacks_waiting = 10'000;
-/// After a run of reports the next ones gather this long: waking a thread for each costs more than handling it.
+/// After a batch, reports are collected for this long, since waking a thread for each costs more than handling it.
 constexpr std::chrono::milliseconds gathering_time{2};
-/// After a long run, they gather longer.
+/// After a large batch, they are collected for longer.
 constexpr std::size_t long_run = 16;
 constexpr std::chrono::milliseconds long_gathering_time{10};
 

@@ -30,7 +30,7 @@ class StderrWriter {
   std::thread thread_;
 };
 
-/// A write by the calling thread to a closed pipe will fail, and not end the process.
+/// Makes the calling thread's writes to a closed pipe fail, instead of ending the process with SIGPIPE.
 void block_sigpipe();
 
 }  // namespace twolane::detail

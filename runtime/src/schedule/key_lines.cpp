@@ -76,14 +76,14 @@ std::optional<KeyLines::Sequence> KeyLines::next(const std::function<bool(const 
 }
 
 std::optional<KeyLines::Sequence> KeyLines::next_alone() const {
-  // A crash must find no message both in the held queue and at the place that it was copied from.
+  // No move may be in progress, or a crash would leave a message in both the held queue and its original place.
   return recorded_ && !stopped_ && moving_ == 0 && suspects_.contains(*recorded_) ? recorded_ : std::nullopt;
 }
 
 Arrival KeyLines::take(Sequence sequence) {
   Entry& entry = entries_.at(sequence);
   Arrival arrival = release(sequence, entry, Entry::State::running);
-  // Its own start is among the recorded ones, and has not failed to end yet.
+  // The recorded count includes the run that begins now, which must not count as unfinished yet.
   if (sequence == recorded_) --arrival.place->starts;
   return arrival;
 }
@@ -127,7 +127,7 @@ void KeyLines::advance(const LineId& id) {
   Line& line = lines_.at(id);
   const Sequence first = line.sequences.front();
   Entry& head = entries_.at(first);
-  // While it runs from the work queue, those behind it must stay there too.
+  // While the first message runs from the work queue, those behind it must stay there too.
   if (head.state == Entry::State::running && !head.held) return;
   const bool waits = head.due > now_;
   if (std::exchange(line.wants_hold, false) || waits || stopped_) hold_rest(line);
@@ -141,7 +141,7 @@ void KeyLines::advance(const LineId& id) {
     waiting_.emplace(head.due, first);
   } else {
     waiting_.erase({head.due, first});
-    // One that has had all its starts is only parked, and needs no care.
+    // A suspect that has used all its runs is only parked, so it need not run alone.
     const bool runs_alone = head.suspect && (head.starts < starts_to_park || first == recorded_);
     (runs_alone ? suspects_ : ready_).insert(first);
   }

@@ -38,7 +38,7 @@ class KeyLines {
   struct Actions {
     /// Copy each to the held queue, in this order, and acknowledge it. Answer with `settled`.
     std::vector<Arrival> hold = {};
-    /// Repeats of a copy: acknowledge them.
+    /// Duplicates of a copy: acknowledge them.
     std::vector<Receipt> drop = {};
   };
 
@@ -50,14 +50,14 @@ class KeyLines {
   /// A copy has come back from the held queue. False when it is no copy of a message here, and was not taken.
   bool add_copy(Arrival& copy, Sequence sequence, std::size_t body_hash);
   void tick(Clock::time_point now);
-  /// Holds afresh the deliveries that came before `time`, so that the broker's consumer timeout does not strike.
+  /// Copies deliveries older than `time` to the held queue again, so that they do not reach the consumer timeout.
   void renew_before(Clock::time_point time);
-  /// From now on nothing runs, and all that came from the work queue is held.
+  /// From now on nothing runs, and all that came from the work queue is moved to the held queue.
   void stop();
 
   /// The oldest message after `after` that may run and that `has_room` accepts.
   std::optional<Sequence> next(const std::function<bool(const Arrival&)>& has_room, Sequence after = 0) const;
-  /// A suspect whose start is recorded in the held queue. It must run with no other handler.
+  /// A suspect whose run is recorded in the held queue. It must run with no other handler.
   std::optional<Sequence> next_alone() const;
   /// Answer with `settled`.
   Arrival take(Sequence sequence);
@@ -68,7 +68,7 @@ class KeyLines {
   bool full() const { return held_ >= most_held || held_bytes_ >= most_held_bytes; }
   std::optional<Clock::time_point> next_due() const;
   Actions take_actions() { return std::exchange(actions_, {}); }
-  /// The broker has taken all its messages back.
+  /// The broker has requeued all of the messages.
   void abandon();
 
  private:
@@ -112,7 +112,7 @@ class KeyLines {
   std::set<Sequence> ready_;
   std::set<Sequence> suspects_;
   std::set<std::pair<Clock::time_point, Sequence>> waiting_;
-  /// The one suspect whose start is being recorded, or that runs alone.
+  /// The one suspect whose run is being recorded, or that runs alone.
   std::optional<Sequence> recorded_;
 
   std::size_t moving_ = 0;

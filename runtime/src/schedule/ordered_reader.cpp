@@ -33,7 +33,7 @@ OrderedReader::OrderedReader(const BusParts& parts, const WorkQueue& queue, OnEv
       breaker_(queue.breaker()) {}
 
 void OrderedReader::open() {
-  // The broker keeps the order of what comes back only for one consumer that takes all of it again at once. So the
+  // The broker keeps the order of requeued messages only if one consumer receives all of them again at once. So the
   // prefetch is fixed, and has room for messages that wait behind others of their key.
   const int prefetch =
       parts_.options.prefetch == automatic_prefetch ? std::max(256, 8 * workers()) : parts_.options.prefetch;
@@ -63,11 +63,11 @@ void OrderedReader::tick(Clock::time_point now) {
 void OrderedReader::act(Deferred& deferred) {
   if (!started_) return;
   set_flow(lock_, true);
-  // A recovery is finished also at a stop: what is on its way to a cancelled consumer counts as returned.
+  // A recovery is finished even at a stop: messages in flight to a cancelled consumer count as redelivered.
   set_flow(held_, role_ == Role::recovering || (role_ == Role::owner && !stopped_));
   set_flow(work_, role_ == Role::owner && !stopped_ && !lines_.full());
 
-  // After a resignation, what was still running must end before the same messages are read again.
+  // After ownership is given up, the running handlers must end before the same messages are read again.
   if (role_ == Role::standby && !stopped_ && handed_out_ == 0 && !reading_keys_ && !pinging_ && now_ >= ping_at_) {
     pinging_ = true;
     ping_at_ = now_ + ping_interval;
@@ -159,7 +159,7 @@ void OrderedReader::receive_ping(Delivery&& delivery) {
 }
 
 void OrderedReader::receive_held(Delivery&& delivery) {
-  // What was on its way at a resignation goes back with the rest.
+  // Deliveries that were in flight when ownership was given up are requeued with the rest.
   if (role_ == Role::standby) return;
   const std::optional<Place> place = read_place(*delivery.message);
   if (const auto fence = header_text(delivery.message->headers, header::fence); fence && !place) {
@@ -192,7 +192,7 @@ void OrderedReader::receive_work(Delivery&& delivery) {
 Arrival OrderedReader::examined(Delivery&& delivery, bool counted) const {
   Arrival arrival = arrival_of(std::move(delivery));
   arrival.suspect = is_suspect(arrival.delivery, counted);
-  // The held queue keeps the order, so a copy costs nothing, and a clean stop need never make a second return.
+  // The held queue keeps the order, so a copy does no harm, and a clean stop never requeues a message twice.
   arrival.in_place = counted && !arrival.delivery.redelivered;
   return arrival;
 }
@@ -208,7 +208,7 @@ void OrderedReader::end_recovery() {
   role_ = Role::owner;
   last_sequence_ = 0;
   for (auto each = recovered_.begin(); each != recovered_.end(); ++each) {
-    // A crash between a copy and the ack of its original leaves both. The later one knows more.
+    // A crash between a copy and the ack of its original leaves both. The later one has the newer state.
     const auto later = std::next(each);
     if (later != recovered_.end() && later->first == each->first &&
         later->second.delivery.message->body == each->second.delivery.message->body) {
@@ -227,7 +227,7 @@ void OrderedReader::resign() {
   lines_.abandon();
   recovered_.clear();
   unkeyed_.clear();
-  // What is still running goes back too, or another instance could start the messages behind it.
+  // Running messages are requeued too, or another instance could start the messages behind them.
   for (Feed* feed : {&held_, &work_}) {
     set_flow(*feed, false);
     parts_.transport.return_all(feed->source);
@@ -258,7 +258,7 @@ void OrderedReader::read_keys(std::vector<KeyLines::Keyed>& messages, std::uint6
 }
 
 void OrderedReader::hold_unkeyed(Deferred& deferred) {
-  // They came after all that had a key, and all of that is in the held queue by now.
+  // These arrived after all messages whose keys were read, and those are in the held queue by now.
   for (KeyLines::Keyed& message : std::exchange(unkeyed_, {})) {
     Arrival& arrival = message.arrival;
     if (message.from_held_queue && arrival.in_place) continue;

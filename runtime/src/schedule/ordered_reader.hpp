@@ -18,8 +18,8 @@ namespace twolane::detail {
 /// by.
 ///
 /// The lock queue delivers to one consumer only, so an instance that receives anything from it is the owner. The owner
-/// reads the held queue up to a fence of its own, and only then the work queue. When any of the three channels is lost
-/// it gives everything back and begins again.
+/// reads the held queue up to a marker message of its own (the fence), and only then the work queue. When any of the
+/// three channels is lost, it requeues everything and begins again.
 class OrderedReader final : public QueueReader {
  public:
   OrderedReader(const BusParts& parts, const WorkQueue& queue, OnEvent on_event);
@@ -72,7 +72,7 @@ class OrderedReader final : public QueueReader {
   Feed work_;
 
   Role role_ = Role::standby;
-  /// Counts the resignations, so that news from an earlier time as owner is known for that.
+  /// Counts how often ownership was given up, so that callbacks from an earlier ownership can be recognised.
   std::uint64_t term_ = 0;
   bool started_ = false;
   bool stopped_ = false;

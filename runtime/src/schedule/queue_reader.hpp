@@ -18,7 +18,7 @@ namespace twolane::detail {
 struct Queued {
   const WorkQueue* queue = nullptr;
   Arrival arrival = {};
-  /// Is told the last plan for it, once that is carried out.
+  /// Called with the final plan for it, once that is carried out.
   std::function<void(const Plan&)> settled = {};
 };
 
@@ -80,7 +80,7 @@ class QueueReader {
   /// Adds those to a `quarantine` job. A reader that runs its suspects itself makes the job a `run`.
   virtual void take_alone(Job& job) = 0;
   virtual void finished(const Finish& finish) = 0;
-  /// True when the breaker excuses the failure.
+  /// True when the breaker attributes the failure to an outage.
   virtual bool failed(const FailedMessage& message, Clock::time_point now) = 0;
 
   virtual bool breaker_open() const = 0;

@@ -22,7 +22,7 @@ std::vector<int> limits_of(const Subscriptions& subscriptions) {
 
 }  // namespace
 
-/// Holds the scheduler's lock, and does what was deferred when it lets go.
+/// Holds the scheduler's lock, and runs the deferred work after releasing it.
 class Scheduler::Change {
  public:
   explicit Change(Scheduler& scheduler) : lock(scheduler.mutex_), scheduler_(scheduler) {}
@@ -254,8 +254,8 @@ void Scheduler::update_alone(Change& change) {
   turns_.want_alone(wanted);
   if (paused_) resume_if_free();
   work_.notify_all();
-  // What an earlier process left in the suspect queue runs before anything is prefetched: each crash would count a
-  // return against every prefetched message.
+  // What an earlier process left in the suspect queue runs before anything is prefetched, because each crash would
+  // raise the delivery count of every prefetched message.
   if (!opened_ || wanted || std::exchange(flowing_, true)) return;
   for (std::size_t queue = 0; queue < readers_.size(); ++queue) {
     readers_[queue]->start();

@@ -42,7 +42,7 @@ class Scheduler {
   bool clear_the_way();
   /// The suspect queue may hold a message, or was found empty.
   void set_suspects_queued(bool queued);
-  /// The broker has not yet confirmed what followed from a suspect. Until it does, other jobs run and suspects wait.
+  /// The broker has not yet confirmed a suspect's follow-ups. Until it does, other jobs run and suspects wait.
   void set_suspects_held_up(bool held_up);
 
   std::vector<Health::Breaker> breakers() const;

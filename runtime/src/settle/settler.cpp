@@ -69,7 +69,7 @@ void Settler::carry_out(const Shared& settlement) {
 void Settler::publish_follow_ups(const Shared& settlement) {
   Attempt& attempt = *settlement->attempt;
   const auto is_command = [](const Outgoing& follow_up) { return follow_up.kind == MessageKind::command; };
-  // Events wait for the commands before them. If one of those is unroutable, the sender then hears the fault alone.
+  // Events wait for the commands before them. If one of those is unroutable, the sender then gets only the fault.
   const auto first = settlement->unsent;
   const auto all = attempt.follow_ups.end();
   const auto end = settlement->unsent = is_command(*first) ? std::find_if_not(first, all, is_command) : all;
@@ -118,7 +118,7 @@ Publication Settler::waiting_publication(const Attempt& attempt, const Plan& pla
   };
   if (attempt.place) {
     Envelope copy = copy_for(attempt.held_queue->name);
-    // An attempt that has ended clears the message of suspicion.
+    // A message whose attempt has finished is no longer a suspect.
     write_place(copy, plan.outcome ? Place{attempt.place->sequence, plan.wait} : *attempt.place);
     return {.message = std::move(copy), .queue = attempt.held_queue, .insist = true};
   }
@@ -184,7 +184,7 @@ void Settler::plan_again(const Shared& settlement, const std::string& destinatio
   Attempt& attempt = *settlement->attempt;
   Result& result = attempt.result;
   const Step failed_step = settlement->plan.step;
-  // A message on its way back to a queue of ours has done nothing wrong, and the broker can always take it back.
+  // If a copy to a work queue or the suspect queue fails, the message is not at fault, and can still be requeued.
   const bool was_going_back =
       failed_step == Step::quarantine || (failed_step == Step::return_by_copy && attempt.subscriber != nullptr);
   if (failure.status != Status::unconfirmed && !was_going_back) {
@@ -194,7 +194,7 @@ void Settler::plan_again(const Shared& settlement, const std::string& destinatio
   } else {
     result.kind = settlement->plan.outcome ? Result::Kind::unconfirmed : Result::Kind::not_started;
   }
-  // Only a publish that ran out of patience leaves a transport that can still take a copy.
+  // The transport can still publish a copy only if the failure was the attempt's own time limit for confirms.
   const bool can_copy = attempt.patience && failed_step == Step::complete && !attempt.may_return_in_place;
   settlement->plan = decide(result, attempt.rules(), attempt.input.history,
                             {.held = parts_.transport.holds(attempt.receipt), .may_return_in_place = !can_copy});
@@ -203,7 +203,7 @@ void Settler::plan_again(const Shared& settlement, const std::string& destinatio
 
 void Settler::conclude(Attempt& attempt, const Plan& plan, bool unheard) {
   const bool goes_back = plan.step == Step::return_in_place;
-  // The deliveries of an ordered queue go back only all together.
+  // The deliveries of an ordered queue are only ever requeued all together.
   if (!goes_back || !attempt.place)
     parts_.transport.settle(attempt.receipt, goes_back ? Disposition::requeue : Disposition::ack);
   if (!plan.outcome || (plan.outcome == Outcome::handled && !parts_.reporter.wants_successes())) return;

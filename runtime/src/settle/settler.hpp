@@ -17,7 +17,7 @@ class Settler {
  public:
   explicit Settler(const BusParts& parts);
 
-  /// Is told the last plan, when the delivery is acknowledged or given back.
+  /// Called with the final plan, when the delivery is acknowledged or requeued.
   using Then = std::function<void(const Plan&)>;
 
   void settle(std::unique_ptr<Attempt> attempt, Plan&& plan, Then then = {});

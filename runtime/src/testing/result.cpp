@@ -21,7 +21,7 @@ const WireMessage& Result::rejection_message() const {
   if (outcome != Outcome::rejected || outgoing.empty()) {
     throw InvariantError("the message was not rejected: " + log_line(*this));
   }
-  // Anything before it, the handler sent through the bus itself.
+  // The rejection is last. Any earlier messages were sent by the handler directly through the bus.
   return outgoing.back();
 }
 

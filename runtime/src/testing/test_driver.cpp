@@ -164,7 +164,7 @@ void TestDriver::run_until(Clock::time_point end) {
 }
 
 void TestDriver::run_until_idle() {
-  // Handlers that feed each other for ever must fail the test, not hang it. A long backlog is no such thing.
+  // Handlers that trigger each other for ever must fail the test, not hang it. A long backlog must not fail it.
   const std::size_t most_steps = 10'000 + 10 * (delivered_.size() + published_.size());
   for (std::size_t steps = 0; step(); ++steps) {
     if (steps < most_steps) continue;

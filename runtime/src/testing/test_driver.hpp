@@ -37,7 +37,7 @@ class TestDriver final : public Observer {
   void on_notice(const Notice& notice) override { notices_.push_back(notice); }
 
  private:
-  /// True when another service is taken to want the message.
+  /// True when the message counts as routed to another service.
   bool on_published(const Envelope& message);
   void start();
   std::shared_ptr<const QueueSpec> queue_of(const std::string& topic) const;

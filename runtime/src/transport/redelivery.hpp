@@ -1,6 +1,6 @@
 #pragma once
 
-// What the versions of RabbitMQ mean by what they say of messages that came back.
+// How each version of RabbitMQ reports redeliveries and consumer timeouts.
 
 #include <optional>
 

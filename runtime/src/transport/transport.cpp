@@ -32,7 +32,7 @@ PublishResult Transport::publish_and_wait(Publication publication) {
   publication.done = [promise](PublishResult ended) { promise->set_value(std::move(ended)); };
   publish(std::move(publication));
 
-  // The I/O thread knows best why time ran out, but it may be busy dialling.
+  // The I/O thread has the best reason for the timeout, but it may be busy connecting.
   constexpr std::chrono::milliseconds leeway{500};
   if (deadline != Clock::time_point::max() && result.wait_until(deadline + leeway) != std::future_status::ready) {
     return {PublishResult::Status::unconfirmed, "the broker did not confirm it in time"};

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the lanes need of a broker. RabbitMQ and the in-process broker both stand behind it.
+// The interface to a broker. It is implemented for RabbitMQ and for the in-process broker.
 
 #include <chrono>
 #include <cstddef>
@@ -53,12 +53,12 @@ struct Receipt {
 };
 
 struct Delivery {
-  /// Boxed, since a delivery changes hands a dozen times and an envelope is slow to move.
+  /// On the heap, since a delivery is moved a dozen times and an envelope is slow to move.
   std::unique_ptr<Envelope> message = {};
   Receipt receipt = {};
   bool redelivered = false;
   Clock::time_point arrived = {};
-  /// How often the broker says that it came back. Empty on a first delivery, and where the queue does not count.
+  /// The broker's count of its redeliveries. Empty on a first delivery, and if the queue does not count them.
   std::optional<int> returns = {};
 };
 
@@ -72,9 +72,9 @@ struct Source {
   std::function<void(std::optional<Clock::duration> timed_out_after)> on_lost = {};
   /// Called now and then while a queue with no prefetch holds messages.
   std::function<void()> on_backlog = {};
-  /// Those of the queue's topics that are commands, and so should have no other taker.
+  /// Those of the queue's topics that are commands, and so should be bound to no other queue.
   std::vector<std::string> commands = {};
-  /// The consumer is never replaced for speed, so that all it holds goes back in order if the connection is lost.
+  /// The consumer is never replaced for speed, so that all it holds is requeued in order if the connection is lost.
   bool one_consumer = false;
   /// The answer to `count_other_consumers`.
   std::function<void(int)> on_other_consumers = {};
@@ -91,7 +91,7 @@ struct Publication {
   Envelope message;
   /// For a message addressed straight to a queue: how to declare that queue.
   std::shared_ptr<const QueueSpec> queue = {};
-  /// Repeat it until it is confirmed, whatever the broker says: there is nowhere else to put it.
+  /// Repeat it until it is confirmed, even after a refusal, because it has no other destination.
   bool insist = false;
   Clock::time_point deadline = Clock::time_point::max();
   /// Called once, on any thread, perhaps before `publish` returns.
@@ -135,19 +135,19 @@ class Transport {
   virtual void keep_delay_queues() {}
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
-  /// Changes `Source::prefetch`, to 1 or more, giving nothing back and keeping the order. It costs a few round trips.
-  /// Once fewer than `prefetch` are held, that many may come beside them; when those older ones are settled, the bound
-  /// is exact. It replaces the broker's consumer, so a single active consumer would lose its turn.
+  /// Changes `Source::prefetch`, to 1 or more, with no requeue and in order. It costs a few round trips. Once fewer
+  /// than `prefetch` are held, that many more may arrive; when the older ones are settled, the bound is exact. It
+  /// replaces the broker's consumer, so a single active consumer would stop being the active one.
   virtual void set_prefetch(SourceId source, int prefetch) = 0;
-  /// Gives back all that the source holds, in order, which single returns would not keep. Its receipts go stale, and
-  /// `on_lost` may follow. It never calls back at once, and nor does the next.
+  /// Requeues all that the source holds, in order, which separate nacks would not keep. Its receipts go stale, and
+  /// `on_lost` may follow. Neither this member nor the next calls back before it returns.
   virtual void return_all(SourceId source) = 0;
   virtual void count_other_consumers(SourceId source) = 0;
   /// Waits until the broker has seen every earlier `set_flow`. Throws `ConnectionError`.
   virtual void sync() = 0;
-  /// Prepares for a handler that may kill the process. Until `resume`, no queue that counts returns pushes anything,
-  /// unless it has `one_consumer`. Waits until all that was pushed is handed over and the broker has every earlier
-  /// `settle`. With no connection it returns at once.
+  /// Prepares for a handler that may kill the process. Until `resume`, no queue that counts redeliveries pushes, unless
+  /// it has `one_consumer`. Waits until all that was pushed is handed over and the broker has every earlier `settle`.
+  /// With no connection it returns at once.
   virtual void pause() {}
   /// It never calls back at once.
   virtual void resume() {}

@@ -11,7 +11,7 @@
 namespace twolane::detail {
 namespace {
 
-/// Describes an earlier journey. The broker acts on its own among these, and differently in each version.
+/// These headers describe earlier deliveries. The broker acts on some of them, differently in each version.
 bool is_outdated(std::string_view name) {
   for (const char* outdated :
        {header::sequence,       header::due,      "x-acquired-count",           "BCC",
@@ -70,7 +70,7 @@ bool is_of_a_delay(std::string_view name) {
 
 Envelope relayed_copy(Envelope due, std::string exchange, std::string routing_key, std::size_t room) {
   std::erase_if(due.headers, [&](const auto& entry) {
-    // The history of a retry stays. That of a command that was parked and replayed is no business of its receiver's.
+    // A retry keeps its history. A command that was parked and replayed must not pass its history to its receiver.
     const bool of_a_parking =
         !exchange.empty() && (is_outdated(entry.first) || entry.first == header::queue ||
                               entry.first == header::exchange || entry.first == header::routing_key);

@@ -25,7 +25,7 @@ Envelope waiting_copy(const Envelope& input, const History& history, std::string
 /// The copy for the error queue, which also says what failed.
 Envelope parked_copy(const Envelope& input, std::string_view work_queue, const Report& report, std::size_t room);
 
-/// A copy for `queue` that keeps all that the message says of its past.
+/// A copy for `queue` that keeps all of the message's history headers.
 Envelope unchanged_copy(Envelope message, std::string queue, std::size_t room);
 
 /// A parked message on its way back to `work_queue`, with a fresh retry budget.

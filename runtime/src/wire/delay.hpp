@@ -39,11 +39,11 @@ struct DelayNames {
   std::string level(std::chrono::milliseconds wait) const { return entry + '/' + std::to_string(wait.count()) + "ms"; }
   /// The exchange after the last level. It gives a retry to its work queue, and all else to `due`.
   std::string done() const { return entry + "/done"; }
-  /// A queue, and its exchange. A running instance publishes what arrives here, and so learns what no queue takes.
+  /// A queue, and its exchange. A running instance publishes what arrives here, and so detects unroutable commands.
   std::string due() const { return entry + "/due"; }
   /// The exchange by which the broker sends a message on by itself when no instance does.
   std::string out() const { return entry + "/out"; }
-  /// A queue by which the broker sends a command on. It keeps what no queue takes, and then passes nothing else on, so
+  /// The queue through which the broker forwards a command. An unroutable command stays in it and blocks the rest, so
   /// each topic has its own.
   std::string sending(const std::string& topic) const;
   /// The exchange for what `out` cannot route. It leads to the error queue.

@@ -59,7 +59,7 @@ const char* fault_in(std::string_view name, const HeaderValue& value, int depth)
   return nullptr;
 }
 
-/// Zero for another program's header. The more that is lost with one of ours, the later it is cut.
+/// Zero for another program's header. Our own headers are cut later the more important they are.
 int worth_of(std::string_view name) {
   for (const char* vital :
        {header::queue, header::attempts, header::transient_retries, header::semi_transient_retries, header::starts}) {
@@ -111,7 +111,7 @@ void cut_headers_to_fit(Envelope& message, std::size_t room) {
   const std::size_t target = room - room_for_names;
   std::vector<std::tuple<int, std::size_t, std::string>> candidates;
   for (const auto& header : message.headers) {
-    // A header that fills the frame by itself must go, so it must not take all the small ones with it.
+    // A header that fills the frame by itself is cut first, so that the small ones are not cut needlessly.
     const std::size_t own = size_of(header);
     candidates.emplace_back(own > target - target / 16 ? 1 : -worth_of(header.first), own, header.first);
   }

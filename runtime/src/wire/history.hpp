@@ -4,13 +4,13 @@
 
 namespace twolane::detail {
 
-/// What a message has been through. It travels in the headers of its copies.
+/// A message's earlier attempts. This travels in the headers of its copies.
 struct History {
   /// Attempts that have ended.
   int attempts = 0;
   int transient_retries = 0;
   int semi_transient_retries = 0;
-  /// Starts alone that never ended, counted before the message last left the suspect queue.
+  /// Runs alone that never finished, counted before the message last left the suspect queue.
   int starts = 0;
   /// A hash of the one way in which every attempt has failed. Zero when they differed, or an outage explains them.
   std::int64_t same_failure = 0;

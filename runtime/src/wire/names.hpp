@@ -16,7 +16,7 @@ inline constexpr const char* tracestate = "tracestate";
 inline constexpr const char* baggage = "baggage";
 inline constexpr const char* causation_id = "twolane-causation-id";
 inline constexpr const char* request_id = "twolane-request-id";
-/// The request's id again, on events only, so that a listener can bind to them without being a taker of commands.
+/// The request's id again, on events only, so that a listener can bind to it without receiving commands.
 inline constexpr const char* answers = "twolane-answers";
 /// The queue of the instance that made the request, so that the other instances need not read the answer.
 inline constexpr const char* answer_queue = "twolane-answer-queue";

@@ -22,7 +22,7 @@ Envelope follow_up_message(Payload payload, const SendOptions& options, const En
 /// Why a new message can never be published, if it cannot.
 std::optional<std::string> limit_fault(const Envelope& message, std::size_t header_room);
 
-/// Says so when a body is past the limit.
+/// Returns the error text if a body is over the limit.
 std::optional<std::string> body_size_fault(std::string_view body);
 
 }  // namespace twolane::detail

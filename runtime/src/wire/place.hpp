@@ -14,7 +14,7 @@ struct Place {
   std::int64_t sequence = 0;
   /// What is left of its wait for a retry.
   std::chrono::milliseconds wait = {};
-  /// It may have killed the process, and has begun this many starts alone that never ended.
+  /// Whether it may have killed the process, and how many of its runs alone never finished.
   bool suspect = false;
   int starts = 0;
 };

@@ -1,8 +1,8 @@
 #pragma once
 
-// A type with its own nlohmann conversions reads its members itself, and two things go wrong there in silence: an
-// unknown enum value becomes the first, and a `Decimal` loses digits. Both are looked for in the body afterwards, if
-// the type holds such a member. Members are found in aggregates and containers, and not in a class with constructors.
+// A type with its own nlohmann conversions reads its members itself, which can fail silently in two ways: an unknown
+// enum value becomes the first, and a `Decimal` loses digits. The body is checked for both afterwards, if the type has
+// such a member. Members are found in aggregates and containers, but not in a class with constructors.
 
 #include <concepts>
 #include <cstddef>

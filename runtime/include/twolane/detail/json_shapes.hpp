@@ -189,12 +189,12 @@ constexpr Shape find_shape() {
   // NOLINTEND(bugprone-branch-clone)
 }
 
-/// Ask only within a function template's body, which is compiled at the end of the file, so that a member's macro may
-/// follow that of the struct that holds it.
+/// Use this only in a function template's body, which is compiled at the end of the file, so that a member's macro may
+/// come after the macro of the struct that holds it.
 template <class T>
 inline constexpr Shape shape_of = find_shape<T>();
 
-// Each error is in a class, so that reading and writing give it once between them.
+// Each static_assert is in a class, so that it fires once even if the type is both read and written.
 
 template <class MemberType>
 struct Unsupported {

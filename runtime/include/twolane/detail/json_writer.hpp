@@ -30,7 +30,7 @@ class JsonWriter {
   virtual void end_object() = 0;
   virtual void whole(Json json) = 0;
 
-  /// A rejection must go out whatever its reason quotes, so in one, bytes that are not UTF-8 become U+FFFD.
+  /// In a rejection, invalid UTF-8 becomes U+FFFD, because it must be published whatever its reason contains.
   bool replaces_bad_text() const { return replaces_bad_text_; }
 
  protected:

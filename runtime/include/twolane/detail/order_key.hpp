@@ -9,8 +9,8 @@
 
 namespace twolane::detail {
 
-/// The same for one value whether a message holds it as text or as a number of any width, so that the subscriptions of
-/// a queue agree. Two keys with one hash are only handled in a stricter order than they need.
+/// A value has the same hash as text and as a number of any width, so that the subscriptions of a queue agree. A
+/// collision is harmless: the two keys are then ordered with each other too.
 template <class Key>
 std::size_t key_hash(const Key& key) {
   [[maybe_unused]] const auto combine = [](std::size_t hash, const auto& part) {

@@ -5,7 +5,7 @@
 namespace twolane::detail::amqp {
 
 void AckWindow::delivered(std::uint64_t tag, Clock::time_point now) {
-  // Only a fetched message comes out of turn.
+  // Only a fetched message can arrive out of tag order.
   const bool in_turn = open_.empty() || open_.back().tag < tag;
   open_.insert(in_turn ? open_.end() : std::ranges::lower_bound(open_, tag, {}, &Open::tag), {tag, now});
 }

@@ -19,7 +19,7 @@ bool bind_answers(Topology& topology, const QueueSpec& queue, const std::string&
   const std::string to_all = exchange_to_all(queue);
   const std::string to_one = exchange_to_one(queue, topic);
   topology.declare_exchange(exchange_of(topic));
-  // An instance that stops may take an exchange with it between our declaring it and binding to it.
+  // When another instance stops, the broker may auto-delete an exchange between our declaring it and binding to it.
   for (int tries_left = 3;; --tries_left) {
     try {
       topology.declare_auto_deleted_exchange(to_all, "topic");

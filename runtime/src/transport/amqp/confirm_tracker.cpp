@@ -19,7 +19,7 @@ constexpr int not_found = 404;
 
 void ConfirmTracker::add(Publication&& publication) {
   const Envelope& message = publication.message;
-  // The way to a delay queue is ours to declare, as a queue is, and has nothing to do with the takers of a topic.
+  // We declare the route to a delay queue ourselves, so it says nothing about which queues are bound to a topic.
   const bool to_queue = message.exchange.empty() || publication.delay;
   Route* route =
       &(to_queue
@@ -96,7 +96,7 @@ void ConfirmTracker::on_channel_closed(const ChannelClosed& closed, Clock::time_
       last->route->proven = false;
       fail(unconfirmed_, last, {Status::refused, "the broker refused it: " + closed.text}, now);
     } else {
-      // It was sent before the others were confirmed, so the refusal may be theirs. Sent first, it will be alone.
+      // It was sent before the others were confirmed, so the refusal may be for them. It is resent first, and alone.
       unconfirmed_.splice(unconfirmed_.begin(), unconfirmed_, last);
     }
   }

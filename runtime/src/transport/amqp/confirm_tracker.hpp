@@ -15,16 +15,16 @@ namespace twolane::detail::amqp {
 /// Publications, from when they are handed over until the broker answers for them: which goes next, which answer is
 /// whose, and which is repeated. It does no I/O. One channel carries them all, so they reach the broker in order.
 ///
-/// The broker refuses a publish by closing the channel, without saying which one it was. So a publication that might
-/// be refused (the first on its route, or the largest yet) goes alone: the blame is then certain, and nothing else
+/// The broker refuses a publish by closing the channel, without saying which one it was. So a publication that might be
+/// refused (the first on its route, or the largest yet) is sent alone. A refusal then identifies it, and nothing else
 /// has to be repeated.
 ///
-/// A publication that one queue turns away has still reached the others, and does so again at each repeat. So that
+/// A publication that one queue nacks has still reached the other queues, and does so again at each repeat. So that
 /// route is throttled: one publication is repeated, with a growing wait, and the rest are held. Each confirm then lets
 /// one more be in flight, until none is held.
 class ConfirmTracker {
  public:
-  /// A topic, or a queue that is addressed straight.
+  /// A topic, or a queue that is addressed through the default exchange.
   struct Route {
     /// For a queue: it has been declared, and not found missing since.
     bool declared = false;
@@ -51,7 +51,7 @@ class ConfirmTracker {
     Clock::time_point due = {};
     /// Its place in the order in which they were added.
     std::uint64_t serial = 0;
-    /// Its route's throttle has let it go, and counts it.
+    /// Its route's throttle has released it, and counts it as in flight.
     bool released = false;
   };
 
@@ -73,10 +73,10 @@ class ConfirmTracker {
   void on_channel_closed(const ChannelClosed& closed, Clock::time_point now);
   void on_link_lost();
 
-  /// Ends the publications whose deadline has passed, and brings back those whose pause has.
+  /// Fails the publications whose deadline has passed, and resumes those whose pause is over.
   void tick(Clock::time_point now, const std::string& cause);
-  /// Only the deadlines, for use while the entry from `next` is being prepared. That one is told, but stays until
-  /// `tick`.
+  /// Checks only the deadlines, for use while the entry from `next` is being prepared. That entry's callback is called,
+  /// but the entry stays until `tick`.
   void expire(Clock::time_point now, const std::string& cause);
   void abandon(const std::string& reason);
   bool empty() const { return waiting_.empty() && unconfirmed_.empty() && paused_.empty() && throttles_.empty(); }
@@ -100,7 +100,7 @@ class ConfirmTracker {
 
   void throttle(Entries::iterator entry, Clock::time_point now);
   static void hold(Throttle& throttle, Entries& from, Entries::iterator entry);
-  /// Lets go what the throttles allow, and ends those with nothing left.
+  /// Releases the publications that the throttles allow, and removes the throttles that hold nothing more.
   void release(Clock::time_point now);
   void tell_of_repeat(const std::string& routing_key, const std::string& reason, Clock::time_point now);
   std::vector<Entries*> all_entries();
@@ -123,7 +123,7 @@ class ConfirmTracker {
   std::map<const Route*, Throttle> throttles_;
   std::uint64_t last_serial_ = 0;
   std::uint64_t last_tag_ = 0;
-  /// The tag of the publication that is going alone, or zero.
+  /// The tag of the publication that is being sent alone, or zero.
   std::uint64_t lone_tag_ = 0;
   Clock::time_point last_sent_ = {};
   std::size_t largest_confirmed_ = std::size_t{64} << 10U;

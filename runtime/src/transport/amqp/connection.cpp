@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Declaring a quorum queue on a busy cluster takes seconds. A dead link is found sooner, by the heartbeat.
+/// Declaring a quorum queue on a busy cluster takes seconds. The heartbeat detects a dead connection sooner.
 constexpr auto reply_timeout = 60s;
 constexpr std::chrono::nanoseconds heartbeat_tick = 250ms;
 
@@ -251,7 +251,7 @@ void Connection::on_channel_method(ChannelState& channel, const amqp_method_t& m
     }
     case AMQP_TX_SELECT_OK_METHOD:
     case AMQP_TX_COMMIT_OK_METHOD:
-      // Nobody awaits these, and they must not pass for the reply to a later request.
+      // Nobody awaits these, and they must not be mistaken for the reply to a later request.
       return;
     case AMQP_BASIC_CANCEL_METHOD:
       events_.emplace_back(Cancelled{channel.id});

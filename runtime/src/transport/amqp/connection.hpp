@@ -65,12 +65,12 @@ class Connection {
   std::optional<Event> poll();
   /// True while events that were read during a request are still to be polled.
   bool has_events() const { return !events_.empty(); }
-  /// Returns when `poll` may have work, when the bell rings, or when the time is up. Poll dry first.
+  /// Returns when `poll` may have work, the bell rings, or the time is up. First call `poll` until it is empty.
   void wait(std::chrono::nanoseconds limit, const Bell* bell = nullptr);
 
   /// What `write` sends and publishes goes out together, at its end. It must make no request.
   void batch(const std::function<void()>& write);
-  /// Says goodbye, and waits until the broker has read all that came before.
+  /// Sends `connection.close`, and waits until the broker has read all that came before.
   void close();
 
  private:

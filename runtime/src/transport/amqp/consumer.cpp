@@ -139,7 +139,7 @@ std::optional<Delivery> Consumer::fetch(SourceId source) {
   try {
     execute(0s, [&](Session& session) { delivery = readers_[source].fetch(session.connection); });
   } catch (const ConnectionError&) {
-    // The I/O thread tells the log, and mends the channel.
+    // The I/O thread logs this, and reopens the channel.
     return std::nullopt;
   }
   return delivery;
@@ -245,7 +245,7 @@ void Consumer::work_through_inbox(Session& session) {
   std::vector<Receipt> awaiting_confirms;
   bool has_task = false;
   {
-    // Taken together, so that a consumer is cancelled before its deliveries go back, and acks go before a fetch.
+    // Taken together, so that a consumer is cancelled before its deliveries are requeued, and acks precede a fetch.
     const std::lock_guard lock(mutex_);
     has_task = !tasks_.empty() && !closed_;
     if (std::exchange(flow_changed_, false) || now >= reconcile_at_) {
@@ -414,7 +414,7 @@ void Consumer::on_cancelled(Session& session, Reader& reader) {
 }
 
 void Consumer::return_all(Session& session, Reader& reader) {
-  // After the acks so far, so that only what has not ended comes back.
+  // This follows the acks so far, so that only unfinished deliveries are requeued.
   reader.finish_consuming(session.connection);
   reader.release_acks(session.connection);
   reader.close_channels(session.connection);

@@ -77,7 +77,7 @@ class Consumer final : private Link::Client {
   void acknowledge(Session& session, const std::vector<std::pair<Receipt, Disposition>>& settled);
   void run_task(Session& session);
   void reconcile(Session& session, const std::vector<Shared>& wanted);
-  /// Returns when it must be called again.
+  /// Returns the time at which it must be called again.
   Clock::time_point steer(Session& session);
   void refresh(Session& session);
   bool read_events(Session& session);
@@ -92,7 +92,7 @@ class Consumer final : private Link::Client {
   const Settings& settings_;
   const Notify notify_;
 
-  // The I/O thread's own.
+  // Only the I/O thread uses these.
   std::deque<Reader> readers_;
   Clock::time_point reconcile_at_ = Clock::time_point::max();
   bool redeclare_ = false;

@@ -45,7 +45,7 @@ std::vector<std::string> registered_delay_queues(State state, const DelayNames& 
     topology.bind_queue(exchange, queue, "#");
     return queue;
   };
-  // Operators watch the broker's count of unroutable messages, so the other questions need a queue too.
+  // Operators watch the broker's count of unroutable messages, so probes that match no record need a queue too.
   listen_to(names.asking());
   const std::string answers = listen_to(names.declared());
 

@@ -19,7 +19,7 @@ class Interrupter {
 
  private:
   std::mutex mutex_;
-  /// A duplicate, because rabbitmq-c closes its own when it likes, and the number may then be reused.
+  /// A duplicate, because rabbitmq-c may close its own descriptor at any time, and the number may then be reused.
   Descriptor socket_;
   bool interrupted_ = false;
 };

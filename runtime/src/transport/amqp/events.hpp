@@ -1,6 +1,6 @@
 #pragma once
 
-// What a broker says, copied out of rabbitmq-c's pools.
+// Events from the broker, copied out of rabbitmq-c's memory pools.
 
 #include <cstdint>
 #include <memory>

@@ -10,7 +10,7 @@ class LinkError : public std::runtime_error {
  public:
   explicit LinkError(const std::string& what, bool refusal = false) : std::runtime_error(what), refusal_(refusal) {}
 
-  /// The peer answered and said no, or was not to be trusted, so that waiting for it to start will not help.
+  /// The peer refused the connection or failed verification, so waiting for it to start will not help.
   bool refusal() const noexcept { return refusal_; }
 
  private:
@@ -23,7 +23,7 @@ class UnsupportedError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The broker closed one channel. The connection lives on.
+/// The broker closed one channel. The connection stays open.
 class ChannelError : public std::runtime_error {
  public:
   ChannelError(int code, const std::string& what) : std::runtime_error(what), code_(code) {}

@@ -58,7 +58,7 @@ void Keeper::close() {
   lock.unlock();
   if (!thread.valid()) return;
   bell_.ring();
-  // Time to say goodbye, without which the broker logs a warning.
+  // Allows time for a clean close, without which the broker logs a warning.
   if (connected_) thread.wait_for(500ms);
   interrupter_.interrupt();
   finder_interrupter_.interrupt();
@@ -67,7 +67,7 @@ void Keeper::close() {
 
 void Keeper::run() {
   const std::string warning = "an expires policy could delete the error queue and waiting retries: ";
-  // The other connections tell the log of an outage, so only a failure that lasts is told here.
+  // The other connections log an outage, so only a lasting failure is logged here.
   constexpr int failures_to_tell = 12;
   int failures = 0;
   for (std::size_t endpoint = 0; !closing_; endpoint = (endpoint + 1) % settings_.endpoints.size()) {

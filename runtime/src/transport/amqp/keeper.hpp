@@ -15,7 +15,7 @@ namespace twolane::detail::amqp {
 /// Keeps an `expires` policy from deleting the queues that nobody consumes, by giving each a consumer that takes
 /// nothing. Its thread and its connection begin with the first such queue.
 ///
-/// Nothing else will do. Declaring a quorum queue again does not renew its lease, and a fetch counts as a delivery of
+/// There is no other way. Declaring a quorum queue again does not reset its expiry, and a fetch counts as a delivery of
 /// its first message.
 class Keeper {
  public:
@@ -55,7 +55,7 @@ class Keeper {
   Bell bell_;
   Interrupter interrupter_;
   Interrupter finder_interrupter_;
-  /// The thread's own.
+  /// Only the keeper's thread uses these.
   int failed_looks_ = 0;
   std::atomic<Clock::time_point> look_at_ = Clock::time_point::max();
   std::atomic<bool> connected_ = false;

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr auto time_to_say_goodbye = 2s;
 
-/// Doubles up to a cap, and is jittered so that a restarted broker is not met by all its clients at once.
+/// Doubles up to a cap, with jitter so that the clients of a restarted broker do not all reconnect at once.
 class Backoff {
  public:
   explicit Backoff(std::chrono::milliseconds cap) : cap_(cap) {}

@@ -46,7 +46,7 @@ class Link {
   bool blocked() const { return blocked_; }
 
  private:
-  /// Tries each endpoint once. Throws the refusal if there was one, else what every endpoint said.
+  /// Tries each endpoint once. Throws the refusal if there was one, and otherwise every endpoint's error.
   State dial_any();
   State redial();
   void run(State state);

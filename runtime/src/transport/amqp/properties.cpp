@@ -137,7 +137,7 @@ void read_properties(std::string_view encoded, Envelope& message) try {
   if (has(AMQP_BASIC_USER_ID_FLAG)) properties.user_id = from.short_text();
   if (has(AMQP_BASIC_APP_ID_FLAG)) properties.app_id = from.short_text();
 } catch (const Unreadable&) {
-  // The broker parses what it is given, so this is no sender's doing.
+  // The broker parses what it is given, so a sender cannot have caused this.
   throw LinkError("the broker sent properties that end too soon");
 }
 

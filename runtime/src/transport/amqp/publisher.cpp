@@ -8,13 +8,13 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto tick_interval = 50ms;
-/// Confirms are read between turns.
+/// Confirms are read between batches of publishes.
 constexpr std::size_t bytes_per_turn = std::size_t{64} << 10U;
 /// With this many publishes unconfirmed, the next would queue in the broker anyway. It is batched with later ones
 /// instead, which spares both sides a wake-up and a packet for each message. At light load nothing waits.
 constexpr std::size_t busy = 16;
 constexpr auto gathering_time = 500us;
-/// With this many, the broker has work for several times as long, so even its confirms are left to gather.
+/// With this many, the broker has work for several times as long, so reading its confirms is batched too.
 constexpr std::size_t very_busy = 128;
 constexpr auto long_gathering_time = 2ms;
 constexpr std::size_t frame_overhead = 512;

@@ -44,7 +44,7 @@ class Publisher final : private Link::Client {
 
   const std::function<void(const QueueSpec&)> on_declared_;
 
-  // The I/O thread's own.
+  // Only the I/O thread uses these.
   ConfirmTracker tracker_;
   DelayTopology delays_{on_declared_};
   const Clock::duration topology_refresh_;
@@ -57,7 +57,7 @@ class Publisher final : private Link::Client {
   std::vector<std::string> refusing_;
   std::vector<Publication> inbox_;
   std::vector<std::string> expected_topics_;
-  /// The I/O thread will look at the inbox in a moment, so its bell need not be rung.
+  /// The I/O thread is about to check the inbox, so it need not be woken.
   bool gathering_ = false;
   bool closed_ = false;
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_lines = 8;
 constexpr std::size_t most_remembered_starts = 64;
-/// A move costs a few round trips, so it must save many frames.
+/// Moving to another channel costs a few round trips, so it must save many frames.
 constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
 /// A queue that has not sent this many deliveries in this time has nothing to deliver.
@@ -70,8 +70,8 @@ Clock::time_point Reader::steer_consumer(Connection& connection) {
   if (consumer_ && !push_ && !paused_) {
     cancel(connection, pass_on);
   } else if (consumer_ && (paused_ || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
-    // A quorum queue takes back what is on its way to a cancelled consumer, which reorders it and counts as a
-    // delivery. Nothing is on its way once the consumer has used its whole prefetch.
+    // A quorum queue requeues what is in flight to a cancelled consumer, which reorders it and counts as a delivery.
+    // Nothing is in flight once the consumer has used its whole prefetch.
     if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
     const auto used = static_cast<int>(lines_[current_].window.unacknowledged_after(consumer_->after_tag));
     const Clock::time_point until = *replace_by_ + used / deliveries_in_that_time * time_to_fill_prefetch;
@@ -142,7 +142,7 @@ void Reader::send_acks(Connection& connection) {
 }
 
 void Reader::finish_consuming(Connection& connection) {
-  // Its turn passes to another instance only with the connection, when all that this one held is back.
+  // Another instance must become the active consumer only at the disconnect, which requeues all that this one held.
   if (queue().single_active_consumer) return;
   push_ = false;
   try {
@@ -294,7 +294,7 @@ void Reader::bind(Topology& topology, const std::string& topic) {
   try {
     topology.bind(queue().name, topic);
   } catch (const ChannelError& error) {
-    // Whoever declares a queue for us may keep its bindings too.
+    // The owner of a queue that we do not declare may manage its bindings too.
     if (queue().declare || error.code() != AMQP_ACCESS_REFUSED) throw;
     may_bind_ = false;
   }

@@ -14,9 +14,9 @@ namespace twolane::detail::amqp {
 ///
 /// A consumer keeps the prefetch that it began with, so a new prefetch needs a new consumer.
 ///
-/// Behind an open delivery every ack needs a frame of its own, which slows the broker. So where the prefetch has room,
-/// those acks wait for a delivery that only lacks its confirms. If a delivery is stuck, the reader moves on to another
-/// channel, and leaves it behind. Its channels are lost together.
+/// Behind an unsettled delivery every ack needs its own frame, which slows the broker. So if the prefetch has room,
+/// those acks wait for a delivery that only lacks its confirms. If a delivery is stuck, the reader leaves it on its
+/// channel and consumes on another. If one of its channels is lost, all are.
 class Reader {
  public:
   Reader(SourceId id, Source source, const std::string& service);
@@ -61,7 +61,7 @@ class Reader {
   void close_channels(Connection& connection) const;
   /// The age of the oldest delivery that is not settled.
   std::optional<Clock::duration> oldest_age() const;
-  /// The channels are gone, and the broker has taken their deliveries back.
+  /// The channels are gone, and the broker has requeued their deliveries.
   void lose_channels(bool timed_out);
 
   /// Kept for the consumer: when to try `open` again, and what the log was last told.

@@ -21,7 +21,7 @@ std::string trimmed(const std::string& text) {
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(space) + 1 - first);
 }
 
-/// What the URL says stands, and the options fill in the rest.
+/// The URL takes precedence, and the options fill in the rest.
 Endpoint endpoint_from(const std::string& url, const BusOptions& options) {
   Endpoint endpoint = parse_url(url);
   if (!endpoint.heartbeat) endpoint.heartbeat = options.heartbeat;

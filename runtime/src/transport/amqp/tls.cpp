@@ -29,7 +29,7 @@ int note_bad_certificate(int valid, X509_STORE_CTX* store) {
 }
 
 void note_progress(const SSL* ssl, int where, int alert) {
-  // rabbitmq-c has set the name that it dials, and the hello is not written yet.
+  // rabbitmq-c has set the server name to the host, and the ClientHello is not written yet.
   if ((where & SSL_CB_HANDSHAKE_START) != 0 && !server_name.empty()) {
     SSL_set_tlsext_host_name(const_cast<SSL*>(ssl), server_name.data());
   }

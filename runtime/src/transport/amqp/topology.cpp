@@ -58,7 +58,7 @@ bool Topology::exchange_exists(const std::string& name) {
     request("find exchange", name, AMQP_EXCHANGE_DECLARE_METHOD, topic_exchange(name, true));
     return true;
   } catch (const ChannelError& error) {
-    // Some brokers want a permission even to look. The publish or the bind will tell.
+    // Some brokers need a permission even for a passive declare. The publish or the bind will show any error.
     return error.code() != AMQP_NOT_FOUND;
   }
 }

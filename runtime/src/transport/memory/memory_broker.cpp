@@ -24,7 +24,7 @@ MemoryBroker::~MemoryBroker() {
 }
 
 std::shared_ptr<MemoryBroker> MemoryBroker::named(const std::string& name) {
-  // A URL is all that two buses have in common, so the names are the process's, as host names are.
+  // Two buses share nothing but a URL, so the names of brokers are global to the process.
   static std::mutex mutex;
   static std::map<std::string, std::weak_ptr<MemoryBroker>> brokers;
   const std::lock_guard lock(mutex);

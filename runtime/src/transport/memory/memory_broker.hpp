@@ -37,7 +37,7 @@ class MemoryBroker {
   std::optional<Delivery> fetch(SourceId source);
   void settle(const Receipt& receipt, Disposition disposition);
   bool holds(const Receipt& receipt) const;
-  /// Its unacknowledged messages go back. No callback of it runs afterwards.
+  /// Its unacknowledged messages are requeued. None of its callbacks runs afterwards.
   void close(SourceId source);
   /// False when no queue takes the message.
   bool publish(const Publication& publication);
@@ -59,7 +59,7 @@ class MemoryBroker {
     Envelope message;
     int returns = 0;
   };
-  /// Keyed by arrival, so that a message that goes back regains its place.
+  /// Keyed by arrival, so that a requeued message regains its place.
   using Messages = std::map<std::uint64_t, Stored>;
 
   struct Reader {

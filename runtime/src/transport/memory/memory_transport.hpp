@@ -7,7 +7,7 @@
 
 namespace twolane::detail {
 
-/// One client of the broker. Closing it gives its deliveries back, as closing a connection does.
+/// One client of the broker. Closing it requeues its deliveries, as closing a connection does.
 std::shared_ptr<Transport> make_memory_transport(std::shared_ptr<MemoryBroker> broker);
 
 }  // namespace twolane::detail
