@@ -20,6 +20,7 @@ add_library(twolane_runtime STATIC
   src/codec/json_text.cpp
   src/codec/json_times.cpp
   src/codec/json_value.cpp
+  src/codec/long_double.cpp
   src/codec/refusal.cpp
   src/codec/spelling.cpp
   src/codec/text.cpp
@@ -105,6 +106,8 @@ set_target_properties(twolane_runtime PROPERTIES
   UNITY_BUILD_BATCH_SIZE 13)
 # It alone includes simdjson, whose header is large.
 set_source_files_properties(src/codec/json_parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It alone includes streams.
+set_source_files_properties(src/codec/long_double.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Position-independent code would otherwise keep the library from inlining its own functions.
 target_compile_options(twolane_runtime PRIVATE -fno-semantic-interposition)
 target_compile_features(twolane_runtime PUBLIC cxx_std_20)

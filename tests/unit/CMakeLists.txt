@@ -16,9 +16,13 @@ target_link_libraries(unit_tests PRIVATE rapidcheck)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS sanitize ENVIRONMENT RC_PARAMS=seed=1)
 
+separate_arguments(compiler_flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  list(APPEND compiler_flags -ferror-limit=0)
+endif()
 add_test(NAME unit.compile_errors
   COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors_test.py ${CMAKE_CXX_COMPILER}
-          ${PROJECT_SOURCE_DIR}/runtime/include)
+          ${compiler_flags} -I${PROJECT_SOURCE_DIR}/runtime/include)
 
 add_subdirectory(messages)
 add_subdirectory(pipeline)

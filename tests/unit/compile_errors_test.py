@@ -1,14 +1,13 @@
-"""Misusing the API gives one short, readable error for each mistake. Arguments: the compiler, the include folder."""
+"""Misusing the API gives one short, readable error for each mistake. Arguments: the compiler and its flags."""
 
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-compiler, include = sys.argv[1:]
 source = Path(__file__).parent / "fixtures" / "misuse.cpp"
 expected = re.findall(r"// error: (.*)", source.read_text())
-command = [compiler, "-std=c++20", "-fsyntax-only", "-I", include, source]
+command = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", source]
 output = subprocess.run(command, capture_output=True, text=True)
 errors = [line for line in output.stderr.splitlines() if ": error: " in line]
 

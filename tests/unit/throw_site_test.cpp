@@ -93,7 +93,7 @@ TEST_F(ThrowSites, ASubclassHasTheLineOfItsThrowAndNotOfItsConstructor) {
 TEST_F(ThrowSites, TheStandardLibrarysThrowIsPlacedAtTheProgramsCall) {
   const Report report = report_of([&] { price_of(7); });
   EXPECT_THAT(report.thrown_at, EndsWith(place));
-  EXPECT_THAT(report.stack, AllOf(HasSubstr("std::map"), HasSubstr("price_of(int) at "), Not(HasSubstr("Worker"))));
+  EXPECT_THAT(report.stack, AllOf(HasSubstr("::map<"), HasSubstr("price_of(int) at "), Not(HasSubstr("Worker"))));
   EXPECT_THAT(log_line(report), AllOf(HasSubstr("thrown-at="), HasSubstr(place), HasSubstr("price_of")));
 }
 

@@ -10,6 +10,7 @@
 #include <twolane/message.hpp>
 
 #include "codec/json_parser.hpp"
+#include "codec/long_double.hpp"
 #include "codec/text.hpp"
 
 namespace twolane::detail {
@@ -71,8 +72,7 @@ class TextWriter final : public JsonWriter {
   void long_floating(long double value) override {
     // Readers take a number beyond a double's range for an infinity.
     expect_finite(static_cast<double>(value));
-    char digits[64];
-    exact_number({digits, std::to_chars(std::begin(digits), std::end(digits), value).ptr});
+    exact_number(long_double_text(value));
   }
 
   void exact_number(std::string_view text) override {

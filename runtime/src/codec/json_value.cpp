@@ -7,6 +7,7 @@
 
 #include <twolane/errors.hpp>
 
+#include "codec/long_double.hpp"
 #include "codec/text.hpp"
 
 namespace twolane::detail {
@@ -175,7 +176,7 @@ long double read_long_double(JsonValue json) {
   if (!json.is_number()) throw_expected("a number", json);
   if (json.is_integer()) return static_cast<long double>(json.integer());
   if (!json.is(JsonValue::Kind::number)) return json.nearest_double();
-  return whole_text_as<long double>(json.long_number_text()).value_or(json.nearest_double());
+  return parse_long_double(json.long_number_text()).value_or(json.nearest_double());
 }
 
 void read_string(JsonValue json, std::string& value) {

@@ -45,7 +45,7 @@ TEST(TakingTurns, NoLimitIsPassedAndAJobAloneHasNoCompany) {
         RC_ASSERT(std::ranges::count(running, queue) <= limits[*queue]);
       }
       RC_ASSERT(turns.running() == std::ssize(running));
-      RC_ASSERT(running.size() == 1 || std::ranges::all_of(running, &std::optional<std::size_t>::has_value));
+      RC_ASSERT(running.size() == 1 || std::ranges::all_of(running, [](const auto& key) { return key.has_value(); }));
     }
   }));
 }
