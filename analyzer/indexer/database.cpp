@@ -4,6 +4,8 @@
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
@@ -88,6 +90,16 @@ std::vector<std::string> flags_for_libraries(const std::vector<std::string>& com
   return flags;
 }
 
+// Where Clang's builtin headers are. The archive of twolane-check has its own copy, for machines with no LLVM.
+const std::string& resource_directory() {
+  static const std::string directory = [] {
+    const std::string prefix = parent_directory(parent_directory(llvm::sys::fs::getMainExecutable("", nullptr)));
+    const std::string bundled = prefix + "/lib/twolane/clang/" + std::to_string(LLVM_VERSION_MAJOR);
+    return llvm::sys::fs::is_directory(bundled) ? bundled : std::string(TWOLANE_CLANG_RESOURCE_DIR);
+  }();
+  return directory;
+}
+
 std::vector<std::string> adjusted(const tooling::CompileCommand& command, const std::string& objects,
                                   const PrecompiledHeaders& precompiled) {
   std::vector<std::string> given = tooling::getClangStripOutputAdjuster()(command.CommandLine, command.Filename);
@@ -114,7 +126,7 @@ std::vector<std::string> adjusted(const tooling::CompileCommand& command, const 
     }
   }
   arguments.insert(llvm::find(arguments, "--"), {"-fsyntax-only", "-w", "-Wno-everything", "-fno-caret-diagnostics",
-                                                 std::string("-resource-dir=") + TWOLANE_CLANG_RESOURCE_DIR});
+                                                 "-resource-dir=" + resource_directory()});
   const std::vector<std::string> for_libraries = flags_for_libraries(given);
   arguments.insert(llvm::find(arguments, "--"), for_libraries.begin(), for_libraries.end());
 

@@ -43,6 +43,14 @@ class InstallTest(ProjectTest):
         self.assertFalse(os.path.exists(f"{self.prefix}/include"))
         self.assertIn(f"(LLVM {MAJOR}.", self.run_program(f"{self.prefix}/bin/twolane-check", "--version").stdout)
 
+    def test_builtin_headers_come_from_the_prefix_when_it_has_them(self):
+        self.two_files()
+        self.write({"order.cpp": RULE_FILE + "#include <bundled.h>\n"})
+        program = f"{self.prefix}/bin/twolane-check"
+        self.assertIn("'bundled.h' file not found", self.run_program(program, status=2).stderr)
+        self.write({f"{self.prefix}/lib/twolane/clang/{MAJOR}/include/bundled.h": ""})
+        self.assertEqual(warnings(self.run_program(program, status=1)), ["order.cpp:3"])
+
     def test_one_line_of_cmake_fails_the_build_until_the_finding_is_fixed(self):
         for generator in ["Ninja", "Unix Makefiles"]:
             with self.subTest(generator):
