@@ -18,6 +18,17 @@ endforeach()
 # It compiles the whole runtime, so it should not be the last to start.
 set_tests_properties(package.fetch_content PROPERTIES COST 1000)
 
+set(programs)
+foreach(target IN ITEMS twolane_tool twolane-check twolane-clangd)
+  if(TARGET ${target})
+    list(APPEND programs $<TARGET_FILE:${target}>)
+  endif()
+endforeach()
+if(programs)
+  add_test(NAME package.version COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/version_test.py ${programs})
+  set_tests_properties(package.version PROPERTIES ENVIRONMENT "${environment}" LABELS package TIMEOUT 300)
+endif()
+
 function(add_component_test component dependency)
   if(TARGET twolane_${component})
     add_test(NAME package.${component} COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/component_test.py
