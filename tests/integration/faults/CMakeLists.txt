@@ -15,6 +15,9 @@ twolane_add_broker_test(NAME faults.messages LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py crashes_test stopping_test hostile_test prefetch_test timing_test)
 twolane_add_broker_test(NAME faults.environment LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py policies_test process_test.Log)
+if(TARGET twolane_tool)
+  twolane_add_broker_test(NAME faults.upgrade COMMAND ${run} ${here}/side_by_side.py upgrade_test)
+endif()
 # TSan runs no signal handler in the child of a process that has threads.
 twolane_add_broker_test(NAME faults.children COMMAND ${run} ${here}/side_by_side.py process_test.Children)
 

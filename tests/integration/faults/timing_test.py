@@ -38,19 +38,6 @@ class Waits(Scene):
         lines = log.read_text(errors="replace").splitlines()
         self.assertEqual([line for line in lines if f"no queue '{self.scope}/delay" in line], [])
 
-    def test_a_retry_that_release_0_1_left_waiting_arrives_with_its_count(self):
-        service = self.start()
-        earlier = f"{self.work_queue}/retry/500ms"
-        self.channel.queue_declare(earlier, durable=True, arguments={
-            "x-queue-type": "quorum", "x-delivery-limit": 2_000_000_000, "x-message-ttl": 500,
-            "x-dead-letter-exchange": "", "x-dead-letter-routing-key": self.work_queue,
-            "x-dead-letter-strategy": "at-least-once", "x-overflow": "reject-publish"})
-        headers = {"twolane-queue": self.work_queue, "twolane-exchange": self.scope, "twolane-routing-key": self.topic,
-                   "twolane-attempts": 2, "twolane-transient-retries": 2, "twolane-semi-transient-retries": 0}
-        self.send("a", {"headers": headers}, earlier, act="fail")
-        self.assertEqual(self.take_parked().properties.headers["twolane-attempts"], 3)
-        self.assertEqual([entry["attempt"] for entry in service.entries("start")], [3])
-
     def test_retries_for_a_queue_that_is_gone_are_parked_and_hold_up_no_others(self):
         retired = f"{self.scope}/retired"
         service = self.start(queue=retired, retry_wait=10_000)
