@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(products CXX)
+find_package(twolane REQUIRED COMPONENTS runtime sqlite)
+add_executable(products main.cpp)
+target_link_libraries(products PRIVATE twolane::runtime twolane::sqlite)
