@@ -1,6 +1,7 @@
 """scripts/install-packages, against stand-ins for Debian's tools and a scratch root folder."""
 
 import os
+import pty
 import subprocess
 import tempfile
 import unittest
@@ -56,11 +57,18 @@ class InstallPackages(unittest.TestCase):
         path.write_text("#!/bin/sh\n" + text)
         path.chmod(0o755)
 
-    def install(self, *arguments, status=0, **environment):
+    def install(self, *arguments, status=0, typed=None, **environment):
+        """With `typed`, its input is a terminal."""
+        stdin = subprocess.DEVNULL
+        if typed is not None:
+            keyboard, stdin = pty.openpty()
+            self.addCleanup(os.close, keyboard)
+            self.addCleanup(os.close, stdin)
+            os.write(keyboard, typed)
         defaults = {"PATH": f"{self.root}/bin:/usr/bin:/bin", "DPKG_ROOT": str(self.root), "TMPDIR": str(self.root),
                     "USER_ID": "0"}
         result = subprocess.run([SCRIPT, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                                env=defaults | environment)
+                                stdin=stdin, env=defaults | environment, timeout=120)
         self.assertEqual(result.returncode, status, result.stdout)
         return result.stdout
 
@@ -80,6 +88,19 @@ class InstallPackages(unittest.TestCase):
     def test_another_user_gets_sudo(self):
         self.install("build", MISSING="cmake", USER_ID="1000")
         self.assertRegex(self.calls("sudo")[-1], "apt-get .* install .*cmake$")
+
+    def test_on_a_terminal_sudo_needs_a_yes(self):
+        for typed in (b"n\n", b"\n", b"yesterday\n", b"\x04"):
+            self.assertIn("with sudo", self.install("build", status=1, typed=typed, MISSING="cmake", USER_ID="1000"))
+        self.assertEqual(self.calls("sudo", "apt-get"), [])
+        self.install("build", typed=b"Y\n", MISSING="cmake", USER_ID="1000")
+        self.assertRegex(self.calls("sudo")[-1], "apt-get .* install .*cmake$")
+
+    def test_on_a_terminal_root_is_asked_only_before_a_service_is_changed(self):
+        self.assertIn("system services", self.install("broker", status=1, typed=b"n\n", MISSING=NEW_BROKER))
+        self.assertEqual(self.calls("apt-get", "systemctl"), [])
+        self.assertFalse(self.policy.exists())
+        self.assertEqual(self.install("build", typed=b"", MISSING="cmake"), "Installing: cmake\n")
 
     def test_a_dry_run_installs_nothing(self):
         self.assertEqual(self.install("--dry-run", "build", MISSING="cmake"), "Would install: cmake\n")
