@@ -16,7 +16,7 @@ namespace cl = llvm::cl;
 
 constexpr const char* overview =
     "Follows each message handler through the whole program, and reports business rules that are not thrown as a\n"
-    "DomainError, subscriptions with no mapper, and catch clauses that switch lanes.\n\n"
+    "DomainError, subscriptions with no mapper, and other code that gives a sender the wrong answer or none.\n\n"
     "Exit status: 0 clean, 1 findings, 2 could not analyse everything.\n";
 
 std::string find_build_directory(std::string given) {

@@ -14,3 +14,8 @@ target_link_libraries(docs_asio_test PRIVATE twolane::runtime GTest::gtest_main)
 # Debian's Asio does not find coroutines under Clang by itself, and the lint reads this file with Clang.
 target_compile_definitions(docs_asio_test PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
 add_test(NAME docs.asio COMMAND docs_asio_test)
+
+if(TARGET twolane-check)
+  add_test(NAME docs.readme
+    COMMAND ${TWOLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/readme_test.py $<TARGET_FILE:twolane-check>)
+endif()
