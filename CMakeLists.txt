@@ -8,6 +8,7 @@ option(TWOLANE_BUILD_EXAMPLES "Build the examples, also without the tests" OFF)
 # Off in a subproject: the export fails when the parent brings a nlohmann JSON that it does not install.
 option(TWOLANE_INSTALL_PACKAGE "Install the files that find_package(twolane) reads" ${PROJECT_IS_TOP_LEVEL})
 option(TWOLANE_BUILD_BENCH "Build the runtime's benchmarks" OFF)
+option(TWOLANE_BUILD_PACKAGES "Set up CPack and build the man pages, for scripts/package" OFF)
 option(TWOLANE_WERROR "Treat compiler warnings as errors" OFF)
 
 # A parent project's BUILD_TESTING is about its own tests.
@@ -17,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and examples" OFF)
   set(twolane_testing ${BUILD_TESTING})
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
@@ -57,4 +59,7 @@ endif()
 
 if(TWOLANE_INSTALL_PACKAGE)
   include(cmake/package.cmake)
+endif()
+if(TWOLANE_BUILD_PACKAGES)
+  add_subdirectory(packaging)
 endif()

@@ -48,4 +48,4 @@ set_target_properties(twolane_tool PROPERTIES
 # CLI11 is slow to compile, and only this file includes it.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS TWOLANE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(twolane_tool PRIVATE twolane_internals CLI11::CLI11 CURL::libcurl OpenSSL::Crypto)
-install(TARGETS twolane_tool)
+install(TARGETS twolane_tool COMPONENT tool)
