@@ -3,7 +3,7 @@ project(twolane VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Exception discipline for C++ services on RabbitMQ")
 
 option(TWOLANE_BUILD_RUNTIME "Build the library that services link" ON)
-option(TWOLANE_BUILD_ANALYZER "Build the checks and their front ends (needs LLVM 19 or 22)" ${PROJECT_IS_TOP_LEVEL})
+option(TWOLANE_BUILD_ANALYZER "Build the checks and their front ends (needs LLVM 18 to 22)" ${PROJECT_IS_TOP_LEVEL})
 option(TWOLANE_BUILD_EXAMPLES "Build the examples, also without the tests" OFF)
 # Off in a subproject: the export fails when the parent brings a nlohmann JSON that it does not install.
 option(TWOLANE_INSTALL_PACKAGE "Install the files that find_package(twolane) reads" ${PROJECT_IS_TOP_LEVEL})

@@ -1,8 +1,9 @@
 # Finds a supported LLVM, with the headers of clang-tidy, and sets TWOLANE_LLVM_MAJOR and TWOLANE_CLANG_TIDY.
 
-set(twolane_llvm_versions 19 22)
+# In order of preference. twolane-clangd is built for the first two only.
+set(twolane_llvm_versions 19 22 21 20 18)
 string(CONCAT twolane_llvm_advice
-  "On Debian, install clang-19 clang-tidy-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev (or the same for 22). "
+  "On Debian, install clang-19 clang-tidy-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev (or another version). "
   "Elsewhere, set Clang_DIR. To build the runtime alone, pass -DTWOLANE_BUILD_ANALYZER=OFF.")
 
 # CMake's own search would take whichever LLVM is the system's default.
@@ -16,7 +17,7 @@ if(NOT Clang_DIR)
   endforeach()
 endif()
 if(NOT Clang_DIR)
-  message(FATAL_ERROR "The analyzer needs LLVM 19 or 22, and neither was found. ${twolane_llvm_advice}")
+  message(FATAL_ERROR "The analyzer needs LLVM 18 to 22, and none was found. ${twolane_llvm_advice}")
 endif()
 if(NOT EXISTS ${Clang_DIR}/ClangConfig.cmake)
   message(FATAL_ERROR "Clang_DIR is ${Clang_DIR}, which has no ClangConfig.cmake. ${twolane_llvm_advice}")
@@ -31,7 +32,7 @@ endif()
 find_package(Clang CONFIG REQUIRED)
 
 if(NOT LLVM_VERSION_MAJOR IN_LIST twolane_llvm_versions)
-  message(FATAL_ERROR "The analyzer needs LLVM 19 or 22, but Clang_DIR is LLVM ${LLVM_VERSION_MAJOR}. ${twolane_llvm_advice}")
+  message(FATAL_ERROR "The analyzer needs LLVM 18 to 22, but Clang_DIR is LLVM ${LLVM_VERSION_MAJOR}. ${twolane_llvm_advice}")
 endif()
 if(NOT EXISTS ${CLANG_INCLUDE_DIRS}/clang-tidy/ClangTidyCheck.h)
   message(FATAL_ERROR "LLVM ${LLVM_VERSION_MAJOR} lacks the headers of clang-tidy. ${twolane_llvm_advice}")

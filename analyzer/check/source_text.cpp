@@ -3,6 +3,7 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
 
@@ -50,8 +51,9 @@ Position SourceText::end_of_expression(const Position& start) const {
   if (start.line == 0 || start.line > line_starts_.size()) return start;
   const std::size_t begin = std::min(line_starts_[start.line - 1] + start.column - 1, text_.size());
   clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = language.RawStringLiterals =
-      1;
+  std::vector<std::string> unused_includes;
+  clang::LangOptions::setLangDefaults(language, clang::Language::CXX, llvm::Triple(), unused_includes,
+                                      clang::LangStandard::lang_cxx14);
   clang::Lexer lexer({}, language, text_.c_str(), text_.c_str() + begin, text_.c_str() + text_.size());
 
   std::size_t end = begin;

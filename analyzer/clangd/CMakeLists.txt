@@ -1,3 +1,8 @@
+# It calls and replaces functions that clangd does not publish, and that change between versions.
+if(NOT LLVM_VERSION_MAJOR MATCHES "^(19|22)$")
+  message(STATUS "twolane: twolane-clangd needs LLVM 19 or 22, so it is not built")
+  return()
+endif()
 foreach(archive IN ITEMS clangdMain clangDaemon clangDaemonTweaks clangdSupport)
   if(NOT TARGET ${archive})
     message(WARNING "This LLVM lacks clangd's library ${archive}, so twolane-clangd is not built.")

@@ -275,7 +275,7 @@ TermId DataFlow::aggregate(QualType type, llvm::ArrayRef<Expr*> initializers) {
   std::size_t index = std::min<std::size_t>(record->getNumBases(), parts.size());
   TermId object = table_.join(llvm::ArrayRef(parts).take_front(index));
   for (const FieldDecl* target : record->fields()) {
-    if (target->isUnnamedBitField() || index == parts.size()) continue;
+    if ((target->isBitField() && !target->getIdentifier()) || index == parts.size()) continue;
     const TermId part = parts[index++];
     if (part == 0 || table_.terms()[part].is_constant()) continue;
     object = table_.add({.kind = Term::Kind::stored, .id = symbols_.of(target)}, {object, part});

@@ -36,7 +36,7 @@ TermId TermTable::step(Term::Kind kind, llvm::ArrayRef<TermId> operands, unsigne
 TermId TermTable::join(llvm::ArrayRef<TermId> operands) {
   llvm::SmallVector<TermId> distinct(operands);
   llvm::sort(distinct);
-  distinct.erase(llvm::unique(distinct), distinct.end());
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   if (distinct.size() < 2) return distinct.empty() ? 0 : distinct.front();
   return add({.kind = Term::Kind::join}, distinct);
 }

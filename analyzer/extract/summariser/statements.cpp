@@ -82,7 +82,7 @@ void Summariser::visit_aggregate(QualType type, llvm::ArrayRef<Expr*> initialize
   std::size_t index = record->getNumBases();
   for (const FieldDecl* field : record->fields()) {
     if (index >= initializers.size()) return;
-    if (field->isUnnamedBitField()) continue;
+    if (field->isBitField() && !field->getIdentifier()) continue;
     const Expr* initializer = initializers[index++];
     if (values_.can_hold(field->getType())) add_flow(catalog_.slot(field), initializer);
   }

@@ -31,7 +31,8 @@ Function Summariser::run() {
   describe_work();
   llvm::append_range(summary_.references, values_.take_named());
   llvm::sort(summary_.references);
-  summary_.references.erase(llvm::unique(summary_.references), summary_.references.end());
+  summary_.references.erase(std::unique(summary_.references.begin(), summary_.references.end()),
+                            summary_.references.end());
   flow_.move_to(summary_);
   summary_.is_throw_helper = function_ && is_throw_helper();
   return std::move(summary_);
