@@ -6,6 +6,9 @@ build_root=$(realpath -m "${TWOLANE_BUILD_ROOT:-$checkout}")
 # A file that includes Clang's headers takes about 1 GiB to compile, so Ninja's default of cores + 2 is too many.
 jobs=${TWOLANE_JOBS:-$(nproc)}
 
+# shellcheck source=scripts/lib/conda.sh
+source "$checkout/scripts/lib/conda.sh"
+
 # Lets checkouts in different folders share ccache's results.
 export CCACHE_BASEDIR=$checkout CCACHE_NOHASHDIR=1
 

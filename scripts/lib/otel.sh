@@ -13,14 +13,8 @@ prepare_otel() {
 # install_otel FOLDER
 install_otel() {
   local conda=$1/conda part=$1/part
-  if ! command -v micromamba >/dev/null; then
-    echo "$0: opentelemetry-cpp comes from conda-forge, and micromamba is not on the PATH." >&2
-    echo "Install micromamba, or set TWOLANE_OTEL_PREFIX to a prefix that holds opentelemetry-cpp." >&2
-    exit 1
-  fi
-  echo "Installing opentelemetry-cpp from conda-forge in $1"
   rm -rf "$conda" "$part"
-  micromamba create --yes --quiet --prefix "$conda" -c conda-forge 'libopentelemetry-cpp=1.27'
+  conda_install "$conda" TWOLANE_OTEL_PREFIX libopentelemetry-cpp=1.27
 
   # The conda prefix also has its own nlohmann JSON, OpenSSL and prometheus-cpp, which would hide Debian's from the
   # compiler and the loader. Only the SDK and the C++ library that it was built for are kept.
