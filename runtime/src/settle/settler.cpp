@@ -120,7 +120,13 @@ Publication Settler::waiting_publication(const Attempt& attempt, const Plan& pla
     Envelope copy = copy_for(attempt.held_queue->name);
     // A message whose attempt has finished is no longer a suspect.
     write_place(copy, plan.outcome ? Place{attempt.place->sequence, plan.wait} : *attempt.place);
-    return {.message = std::move(copy), .queue = attempt.held_queue, .insist = true};
+    // Once the original is requeued, the queue may have a new owner, and a late copy could overtake earlier messages.
+    return {.message = std::move(copy),
+            .queue = attempt.held_queue,
+            .insist = true,
+            .still_needed = [&transport = parts_.transport, receipt = attempt.receipt] {
+              return transport.holds(receipt);
+            }};
   }
   if (plan.step == Step::quarantine) {
     return {.message = copy_for(suspect_queue_->name), .queue = suspect_queue_, .insist = true};

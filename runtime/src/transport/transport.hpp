@@ -98,6 +98,8 @@ struct Publication {
   std::function<void(PublishResult)> done = {};
   /// For a message that `enter_delay` has addressed: the way that it takes.
   std::shared_ptr<const DelayRoute> delay = {};
+  /// Asked at each new connection, on the transport's thread. If it says no, the publication ends as unconfirmed.
+  std::function<bool()> still_needed = {};
 };
 
 /// A new message on its way to its topic's exchange, through the service's delay queues if it has a delay.

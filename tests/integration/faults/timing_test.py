@@ -97,6 +97,23 @@ class OrderThroughCrashes(Scene):
         self.await_outcomes(ids)
         self.assertEqual(service.ids("start"), [ids[0], *ids])
 
+    def test_an_owner_that_lost_its_connections_sends_no_late_copy(self):
+        proxy = self.proxy()
+        service = self.start(url=proxy.url, ordered=True)
+        self.send("first", key="one")
+        self.await_outcomes(["first"])
+        [publisher], [consumer] = proxy.links("publisher"), proxy.links("consumer")
+        publisher.hold_from = b"twolane-sequence"
+        self.send("second", key="one", act="flaky")
+        service.until(lambda: publisher.held, "the copy")
+        consumer.cut()
+        service.until(lambda: set(proxy.links("consumer")) - {consumer}, "a new connection")
+        publisher.cut()
+        service.until(lambda: "second" in service.ids("end"), "the retry")
+        # The copy would have brought the first attempt's count with it.
+        attempts = [entry["attempt"] for entry in service.entries("start") if entry["id"] == "second"]
+        self.assertEqual(attempts[:3], [1, 1, 2])
+
     def test_a_late_copy_from_an_earlier_owner_does_not_run_after_newer_messages(self):
         service = self.start(ordered=True)
         self.send_all(["a", "b"], key="one", gate=self.gate)

@@ -141,6 +141,16 @@ void ConfirmTracker::tick(Clock::time_point now, const std::string& cause) {
   release(now);
 }
 
+void ConfirmTracker::drop_needless() {
+  for (Entries* entries : all_entries()) {
+    for (auto entry = entries->begin(); entry != entries->end();) {
+      const auto current = entry++;
+      const auto& still_needed = current->publication.still_needed;
+      if (still_needed && !still_needed()) finish(*entries, current, {Status::unconfirmed, "it is no longer needed"});
+    }
+  }
+}
+
 void ConfirmTracker::abandon(const std::string& reason) {
   for (Entries* entries : all_entries()) {
     while (!entries->empty()) {

@@ -78,6 +78,8 @@ class ConfirmTracker {
   /// Checks only the deadlines, for use while the entry from `next` is being prepared. That entry's callback is called,
   /// but the entry stays until `tick`.
   void expire(Clock::time_point now, const std::string& cause);
+  /// For a new connection: ends the publications whose `still_needed` says no.
+  void drop_needless();
   void abandon(const std::string& reason);
   bool empty() const { return waiting_.empty() && unconfirmed_.empty() && paused_.empty() && throttles_.empty(); }
   /// The routing keys of the throttled routes.

@@ -71,6 +71,8 @@ void Publisher::serve(Connection& connection) {
     take_inbox();
     tracker_.expire(Clock::now(), cause_of_delay());
   });
+  take_inbox();
+  tracker_.drop_needless();
   while (!link_.closing()) {
     const bool took = take_inbox();
     keep_time(cause_of_delay());
