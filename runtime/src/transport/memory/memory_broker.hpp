@@ -39,6 +39,8 @@ class MemoryBroker {
   bool holds(const Receipt& receipt) const;
   /// Its unacknowledged messages are requeued. None of its callbacks runs afterwards.
   void close(SourceId source);
+  /// Waits until the deliveries that have left their queues have reached their sources.
+  void await_callbacks() { const std::lock_guard lock(callback_mutex_); }
   /// False when no queue takes the message.
   bool publish(const Publication& publication);
 

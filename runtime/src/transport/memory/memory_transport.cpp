@@ -27,7 +27,7 @@ class MemoryTransport final : public Transport {
   void set_prefetch(SourceId source, int prefetch) override { broker_->set_prefetch(source, prefetch); }
   void return_all(SourceId source) override { broker_->return_all(source); }
   void count_other_consumers(SourceId source) override { broker_->count_other_consumers(source); }
-  void sync() override {}
+  void sync() override { broker_->await_callbacks(); }
   std::optional<Delivery> fetch(SourceId source) override { return broker_->fetch(source); }
   void settle(const Receipt& receipt, Disposition disposition) override { broker_->settle(receipt, disposition); }
   bool holds(const Receipt& receipt) const override { return broker_->holds(receipt); }
