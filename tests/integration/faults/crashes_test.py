@@ -71,8 +71,9 @@ class Crashes(Scene):
     def test_a_suspect_whose_publish_is_held_up_stops_no_other_message(self):
         service = self.start()
         self.channel.exchange_declare(f"{self.scope}.vault", "topic", durable=True)
-        arguments = {"x-max-length": 0, "x-overflow": "reject-publish"}
+        arguments = {"x-max-length": 1, "x-overflow": "reject-publish"}
         full = self.channel.queue_declare("", exclusive=True, arguments=arguments).method.queue
+        self.publish(b"", full)
         self.channel.queue_bind(full, f"{self.scope}.vault", "#")
         suspect = {"headers": {"twolane-starts": 1}}
         self.send("held", suspect, self.work_queue, act="audit")
@@ -82,8 +83,9 @@ class Crashes(Scene):
         self.await_outcomes(["suspect", *numbered(20)])
         self.assertIn("runs alone", service.log())
 
-        self.channel.queue_delete(full)
-        service.await_health(in_flight=0)
+        # By now it may be on its way back to its queue, so only its event shows that it has ended.
+        self.channel.queue_purge(full)
+        self.assertEqual(ids_of(self.take(full, 1)), ["held"])
         self.assert_nothing_left()
 
     def test_a_waiting_retry_survives_the_death_of_its_service(self):
