@@ -177,7 +177,14 @@ TEST_F(OnPostgres, ADeadlockIsRetriedEvenWhenTheHandlerCallsItARefusal) {
     }
   };
   TestBus bus({.fail_policy = FailPolicy::persistent_by_default()});
-  serve(bus);
+  bus.use(transactions());
+  bus.subscribe_command<Take>(
+      [&](const Take& command, Context& context) {
+        // Otherwise the second run could lock the stock before the rival wakes, and cause a second deadlock.
+        if (runs == 1) rival.wait();
+        take(command, context);
+      },
+      on_error(generic_rejection));
   const auto result = bus.deliver(Take{"o1"});
   rival.get();
   EXPECT_EQ(result.outcome, Outcome::handled);
