@@ -16,9 +16,11 @@ constexpr std::size_t most_remembered_starts = 64;
 /// Moving to another channel costs a few round trips, so it must save many frames.
 constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
-/// A queue that has not sent this many deliveries in this time has nothing to deliver.
+/// A queue that has not sent this many deliveries in this time is asked whether it has more.
 constexpr std::chrono::milliseconds time_to_fill_prefetch{100};
 constexpr int deliveries_in_that_time = 256;
+/// A queue may have messages and send none, as it does to all but a single active consumer.
+constexpr int most_waits_to_fill_prefetch = 50;
 /// From a delivery's arrival, how long the acks behind it may wait for its confirms.
 constexpr std::chrono::milliseconds patience{100};
 /// A smaller prefetch would be used up during the wait, which costs more than the frames.
@@ -75,7 +77,12 @@ Clock::time_point Reader::steer_consumer(Connection& connection) {
     if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
     const auto used = static_cast<int>(lines_[current_].window.unacknowledged_after(consumer_->after_tag));
     const Clock::time_point until = *replace_by_ + used / deliveries_in_that_time * time_to_fill_prefetch;
-    if (used < consumer_->prefetch && Clock::now() < until) return until;
+    if (used < consumer_->prefetch) {
+      if (Clock::now() < until) return until;
+      if (++consumer_->waits_to_fill < most_waits_to_fill_prefetch && may_deliver_more(connection)) {
+        return *(replace_by_ = Clock::now() + time_to_fill_prefetch);
+      }
+    }
     cancel(connection, pass_on);
   }
   const bool pushes = push_ && !paused_;
@@ -229,6 +236,15 @@ std::size_t Reader::best_line() const {
 Clock::time_point Reader::end_of_patience(const Line& line) const {
   const bool has_room = consumer_ && consumer_->prefetch >= least_prefetch_for_patience && !source_.one_consumer;
   return has_room && line.window.oldest_awaits_confirms() ? *line.window.oldest() + patience : Clock::time_point{};
+}
+
+bool Reader::may_deliver_more(Connection& connection) const {
+  if (queue().type == QueueType::classic) return false;
+  // On the consumer's channel, which so passes on all earlier deliveries before it reads a cancel.
+  connection.call(channel(), AMQP_QUEUE_DECLARE_METHOD,
+                  amqp_queue_declare_t{0, bytes_of(queue().name), 1, 0, 0, 0, 0, amqp_empty_table});
+  // For a queue that is too busy to answer, the broker reports no messages and no consumers.
+  return connection.message_count() > 0 || connection.consumer_count() == 0;
 }
 
 void Reader::consume(Connection& connection) {

@@ -82,6 +82,7 @@ class Reader {
     int prefetch;
     /// Its deliveries have later tags than this.
     std::uint64_t after_tag;
+    int waits_to_fill = 0;
   };
 
   Channel channel() const { return lines_[current_].channel; }
@@ -91,6 +92,8 @@ class Reader {
   Clock::time_point steer_consumer(Connection& connection);
   /// Until when the acks behind the line's oldest open delivery wait for it.
   Clock::time_point end_of_patience(const Line& line) const;
+  /// Tells a slow queue from an empty one. False for a classic queue, whose deliveries a cancel does not disturb.
+  bool may_deliver_more(Connection& connection) const;
   void consume(Connection& connection);
   void cancel(Connection& connection, std::function<void(Delivered&&)> take = {});
   void write_acks(Connection& connection, Line& line, const std::vector<AckWindow::Frame>& frames);
