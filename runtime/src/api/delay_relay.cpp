@@ -21,9 +21,13 @@ void DelayRelay::start() {
                                                    }
                                                  }});
   parts_.transport.keep_delay_queues();
-  const std::lock_guard lock(mutex_);
-  source_ = source;
-  parts_.transport.set_flow(source, !stopped_);
+  {
+    const std::lock_guard lock(mutex_);
+    source_ = source;
+    parts_.transport.set_flow(source, !stopped_);
+  }
+  // The broker takes a queue with no consumer for that of a service that is not running.
+  parts_.transport.sync();
 }
 
 void DelayRelay::stop() {
