@@ -106,7 +106,7 @@ void Replayer::await_answers(const std::function<void()>& meanwhile) {
       tended_at = now;
       meanwhile();
       // The publisher's thread ends a publication at its deadline, unless it is busy dialling.
-      if (now > last_deadline_ + std::chrono::seconds(2)) publisher_->close();
+      if (now > last_deadline_ + std::chrono::seconds(2)) publisher_->close({});
     }
   }
   unanswered_bytes_ = 0;

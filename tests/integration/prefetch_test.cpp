@@ -24,7 +24,7 @@ struct QueueKind {
 class Prefetch : public ::testing::TestWithParam<QueueKind> {
  protected:
   void TearDown() override {
-    transport->close();
+    transport->close(detail::Clock::now() + patience);
     if (!GetParam().in_memory) delete_queues(url, {queue->name});
   }
 
@@ -108,7 +108,7 @@ TEST_P(Prefetch, ChangesUnderLoadLoseRepeatAndReorderNothing) {
     ASSERT_NO_FATAL_FAILURE(hold(1));
     acknowledge(1);
   }
-  transport->close();
+  transport->close(detail::Clock::now() + patience);
   EXPECT_FALSE(Probe(url).try_take(queue->name));
 }
 

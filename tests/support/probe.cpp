@@ -39,6 +39,9 @@ Probe::Probe(const std::string& url)
   transport_->connect({});
 }
 
+// A queue that was left bound would take a later test's messages.
+Probe::~Probe() { transport_->close(detail::Clock::now() + patience); }
+
 void Probe::put(std::string_view topic, Envelope message) {
   message.exchange = detail::exchange_of(topic);
   message.routing_key = topic;

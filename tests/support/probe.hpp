@@ -23,6 +23,9 @@ void delete_queues(const std::string& url, const std::vector<std::string>& names
 class Probe {
  public:
   explicit Probe(const std::string& url);
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+  ~Probe();
 
   /// Sends `message` on the topic, and waits for the confirm.
   void put(std::string_view topic, Envelope message);

@@ -38,7 +38,7 @@ void Session::close() {
     companions_.stop(deadline);
     sender_.in_flight().wait_until_below(1, deadline);
     relay_.in_flight().wait_until_below(1, deadline);
-    transport_->close();
+    transport_->close(deadline);
     if (running != nullptr) running->join();
     requests_.close();
   });

@@ -69,7 +69,7 @@ Clock::time_point Pipeline::drain() {
   const auto timeout = parts_.options.stop_timeout;
   const auto began = Clock::now();
   auto deadline = began + timeout;
-  await_last_deliveries();
+  await_last_deliveries(deadline);
   // A handler is never left running: it may be using things that its program destroys next.
   for (bool told = false; !scheduler_.wait_until_idle(tick_interval);) {
     const auto now = Clock::now();
@@ -107,14 +107,16 @@ void Pipeline::every_tick(const std::function<void()>& action) {
   });
 }
 
-void Pipeline::await_last_deliveries() {
+void Pipeline::await_last_deliveries(Clock::time_point deadline) {
   if (!has_workers_ || !parts_.transport.state().connected) return;
   // Deliveries keep arriving until the broker has seen the stop, and each must be requeued or copied. On a silent
   // connection the reply never comes, so another thread waits for it, until the transport is closed.
   std::packaged_task<void()> sync([this] { parts_.transport.sync(); });
   const std::future<void> synced = sync.get_future();
   threads_.emplace_back(std::move(sync));
-  synced.wait_for(std::min<Clock::duration>(parts_.options.stop_timeout, std::chrono::seconds(2)));
+  while (parts_.transport.state().connected && Clock::now() < deadline) {
+    if (synced.wait_until(std::min(deadline, Clock::now() + tick_interval)) == std::future_status::ready) return;
+  }
 }
 
 }  // namespace twolane::detail

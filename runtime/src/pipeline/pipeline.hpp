@@ -38,7 +38,7 @@ class Pipeline {
 
  private:
   void every_tick(const std::function<void()>& action);
-  void await_last_deliveries();
+  void await_last_deliveries(Clock::time_point deadline);
 
   const BusParts& parts_;
   Watchdog watchdog_{parts_};

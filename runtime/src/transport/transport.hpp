@@ -167,8 +167,9 @@ class Transport {
 
   virtual LinkState state() const = 0;
   virtual Clock::time_point now() const { return Clock::now(); }
-  /// Sends the pending acks. Publications that are still open end as unconfirmed. No callback runs afterwards.
-  virtual void close() = 0;
+  /// Sends the pending acks, and gives the broker until the deadline to take them, or a moment if that is longer.
+  /// Publications that are still open end as unconfirmed. No callback runs afterwards.
+  virtual void close(Clock::time_point deadline) = 0;
 
   /// Returns at the publication's deadline at the latest.
   PublishResult publish_and_wait(Publication publication);

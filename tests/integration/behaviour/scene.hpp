@@ -87,7 +87,12 @@ class Scene : public ::testing::Test {
   }
 
   BusOptions options(int concurrency = 1, int prefetch = automatic_prefetch) const {
-    return {.url = url, .service = service, .concurrency = concurrency, .prefetch = prefetch, .observer = log};
+    return {.url = url,
+            .service = service,
+            .concurrency = concurrency,
+            .prefetch = prefetch,
+            .observer = log,
+            .stop_timeout = patience};
   }
   BusOptions other_options() const { return {.url = url, .service = other_service, .observer = other_log}; }
 

@@ -1,6 +1,10 @@
 """SIGTERM, on a good link and on a bad one."""
 
+import time
+
 from scene import Scene, ids_of, numbered
+
+BASIC_CANCEL = b"\0\x3c\0\x1e"
 
 
 class Stopping(Scene):
@@ -19,6 +23,24 @@ class Stopping(Scene):
         self.assertEqual(ids_of(self.drain(self.outcomes)), ids[:8])
         self.await_depth(self.work_queue, 42)
         self.assertEqual(ids_of(self.drain(self.work_queue)), ids[8:])
+        self.assert_nothing_left()
+
+    def test_a_stop_waits_for_a_slow_broker_to_take_the_last_acks(self):
+        proxy = self.proxy()
+        service = self.start(url=proxy.url, heartbeat=3600, prefetch=10)
+        self.send("a", gate=self.gate)
+        service.await_starts(1)
+        [link] = proxy.links("consumer")
+        link.hold_from = BASIC_CANCEL
+        service.process.terminate()
+        service.until(lambda: link.held, "the cancel")
+        self.open_gate()
+        self.await_outcomes(["a"])
+        # This is the broker's slowness: well within stop_timeout, and longer than a closing connection is given.
+        time.sleep(5)
+        self.assertTrue(service.running())
+        link.release()
+        service.await_exit(0)
         self.assert_nothing_left()
 
     def test_a_stop_on_a_silent_link_returns_and_the_input_comes_back(self):

@@ -98,7 +98,7 @@ class Stock : public ::testing::Test {
   int left() { return client->number("SELECT quantity FROM stock"); }
   int rows_in(const std::string& table) { return client->number("SELECT count(*) FROM " + table); }
   BusOptions threaded(int concurrency = 1) const {
-    return {.url = url, .service = "stock", .concurrency = concurrency, .observer = log};
+    return {.url = url, .service = "stock", .concurrency = concurrency, .observer = log, .stop_timeout = patience};
   }
 
   const std::unique_ptr<Backend> backend;

@@ -14,7 +14,7 @@ class AmqpTransport final : public Transport {
         keeper_(settings_, notify),
         publisher_(settings_, notify, [this](const QueueSpec& queue) { keeper_.on_declared(queue); }),
         consumer_(settings_, std::move(notify)) {}
-  ~AmqpTransport() override { close(); }
+  ~AmqpTransport() override { close({}); }
 
   void connect(const std::function<bool()>& cancelled) override { publisher_.connect(cancelled); }
 
@@ -51,11 +51,11 @@ class AmqpTransport final : public Transport {
             publisher_.refusing()};
   }
 
-  void close() override {
+  void close(Clock::time_point deadline) override {
     // In this order, so that the last confirms still lead to acks.
-    std::call_once(closed_, [this] {
+    std::call_once(closed_, [&] {
       publisher_.close();
-      consumer_.close();
+      consumer_.close(deadline);
       keeper_.close();
     });
   }

@@ -172,13 +172,13 @@ bool Consumer::holds(const Receipt& receipt) const {
   return !closed_ && shared_[receipt.source].generation == receipt.generation;
 }
 
-void Consumer::close() {
+void Consumer::close(Clock::time_point deadline) {
   {
     const std::lock_guard lock(mutex_);
     closed_ = true;
     acks_due_ = {};
   }
-  link_.close();
+  link_.close(deadline);
   disconnected();
 }
 

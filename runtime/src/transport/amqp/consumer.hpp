@@ -34,7 +34,7 @@ class Consumer final : private Link::Client {
   void awaits_confirms(const Receipt& receipt);
   void settle(const Receipt& receipt, Disposition disposition);
   bool holds(const Receipt& receipt) const;
-  void close();
+  void close(Clock::time_point deadline);
 
   bool connected() const { return !link_.started() || link_.connected(); }
   bool queues_open() const { return queues_open_; }

@@ -59,12 +59,13 @@ void Link::connect(const std::function<bool()>& cancelled) {
   }
 }
 
-void Link::close() {
+void Link::close(Clock::time_point deadline) {
   closing_ = true;
   bell_.ring();
   if (connected_ && !blocked_) {
     std::unique_lock lock(finished_mutex_);
-    finished_changed_.wait_for(lock, time_to_say_goodbye, [this] { return finished_; });
+    finished_changed_.wait_until(lock, std::max(deadline, Clock::now() + time_to_say_goodbye),
+                                 [this] { return finished_; });
   }
   interrupter_.interrupt();
   const std::lock_guard lock(lifecycle_mutex_);

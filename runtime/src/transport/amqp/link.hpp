@@ -34,8 +34,8 @@ class Link {
 
   /// Makes the first connection on the calling thread, unless it is made already. Throws `ConnectionError`.
   void connect(const std::function<bool()>& cancelled);
-  /// Gives the client a moment to finish, then breaks the socket.
-  void close();
+  /// Gives the client until the deadline to finish, and at least a moment. Then breaks the socket.
+  void close(Clock::time_point deadline = {});
   /// Returns when the time is up or the bell rings.
   void pause(Clock::duration duration) const;
 

@@ -12,7 +12,7 @@ namespace {
 class MemoryTransport final : public Transport {
  public:
   explicit MemoryTransport(std::shared_ptr<MemoryBroker> broker) : broker_(std::move(broker)) {}
-  ~MemoryTransport() override { close(); }
+  ~MemoryTransport() override { close({}); }
 
   void connect(const std::function<bool()>& /*cancelled*/) override {}
 
@@ -47,7 +47,7 @@ class MemoryTransport final : public Transport {
   LinkState state() const override { return {.connected = !closed_}; }
   Clock::time_point now() const override { return broker_->now(); }
 
-  void close() override {
+  void close(Clock::time_point /*deadline*/) override {
     const std::lock_guard lock(mutex_);
     closed_ = true;
     for (const SourceId source : std::exchange(sources_, {})) {
