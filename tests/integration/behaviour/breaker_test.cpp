@@ -72,8 +72,14 @@ TEST_F(Breaking, OpeningItTwentyFiveTimesLosesNothing) {
 
 TEST_F(Breaking, OneBadMessageNeitherOpensItNorHoldsItOpen) {
   down = false;
+  Gate all_queued;
   Bus bus(options());
-  bus.subscribe_command<Reserve>(needs_database, policy());
+  bus.subscribe_command<Reserve>(
+      [&](const Reserve& command) {
+        if (down) all_queued.pass();
+        needs_database(command);
+      },
+      policy());
   bus.start();
   bus.send(Reserve{"bad"});
   EXPECT_EQ(header_integer(take_parked().headers, "twolane-attempts"), 3);
@@ -82,6 +88,7 @@ TEST_F(Breaking, OneBadMessageNeitherOpensItNorHoldsItOpen) {
   down = true;
   send_many(bus, 3);
   bus.send(Reserve{"bad"});
+  all_queued.open();
   log->await("breaker is open");
   down = false;
   await_handled(3);

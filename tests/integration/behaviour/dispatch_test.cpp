@@ -96,7 +96,7 @@ TEST_F(Dispatch, AStuckHandlerHoldsUpNoOtherDeliverysAck) {
   bus.start();
   send_many(bus, 50);
   log->reports.take(49);
-  EXPECT_EQ(bus.health().in_flight, 1);
+  EXPECT_TRUE(eventually([&] { return bus.health().in_flight == 1; }));
   gate.open();
   log->reports.take();
   expect_nothing_left(bus);

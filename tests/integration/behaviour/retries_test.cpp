@@ -34,14 +34,17 @@ TEST_F(Retrying, AMessageThatFailsTwiceThenSucceedsAndOnlyTheLastAttemptPublishe
 }
 
 TEST_F(Retrying, TheDefaultPolicyWaitsTwoSecondsAndTheWaitHoldsNoWorkerOrPrefetchSlot) {
+  Gate all_queued;
   Mailbox<std::string> runs;
   Bus bus(options(1, 1));
   bus.subscribe_command<Reserve>([&](const Reserve& command, Context& context) {
+    all_queued.pass();
     runs.put(command.order_id);
     if (command.order_id == "0" && context.attempt() == 1) throw InfrastructureError("down");
   });
   bus.start();
   send_many(bus, 3);
+  all_queued.open();
   EXPECT_THAT(runs.take(4), ElementsAre("0", "1", "2", "0"));
   EXPECT_EQ(log->await(Outcome::retried).retry_after, 2s);
 }
