@@ -14,9 +14,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto never = Clock::time_point::max();
-/// After a batch of acks, the next ones wait this long for others to share their frame. Nothing that a sender awaits
-/// comes after an ack.
-constexpr auto ack_delay = 2ms;
+/// After a batch of acks, the next is sent this much later, or when it holds a quarter of the prefetch. Each batch
+/// costs the broker a write to disk, and nothing that a sender awaits comes after an ack.
+constexpr auto ack_delay = 10ms;
 constexpr auto reopen_delay = 1s;
 constexpr int events_per_turn = 64;
 
