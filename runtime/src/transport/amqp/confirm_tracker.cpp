@@ -114,20 +114,30 @@ void ConfirmTracker::on_link_lost() {
   }
 }
 
-void ConfirmTracker::expire(Clock::time_point now, const std::string& cause) {
-  for (Entries* entries : all_entries()) {
+template <class Visit>
+void ConfirmTracker::visit_all(const Visit& visit) {
+  std::vector<Entries*> lists{&unconfirmed_, &paused_, &waiting_};
+  for (auto& entry : throttles_) {
+    lists.push_back(&entry.second.held);
+  }
+  for (Entries* entries : lists) {
     for (auto entry = entries->begin(); entry != entries->end();) {
-      const auto current = entry++;
-      if (now < current->publication.deadline) continue;
-      PublishResult late{Status::unconfirmed, "the broker did not confirm it in time" + cause};
-      if (throttles_.contains(current->route)) late.reason += ": a queue that takes it is full or has no leader";
-      if (entries == &waiting_ && current == waiting_.begin()) {
-        std::exchange(current->publication.done, [](const PublishResult&) {})(std::move(late));
-      } else {
-        finish(*entries, current, std::move(late));
-      }
+      visit(*entries, entry++);
     }
   }
+}
+
+void ConfirmTracker::expire(Clock::time_point now, const std::string& cause) {
+  visit_all([&](Entries& entries, Entries::iterator entry) {
+    if (now < entry->publication.deadline) return;
+    PublishResult late{Status::unconfirmed, "the broker did not confirm it in time" + cause};
+    if (throttles_.contains(entry->route)) late.reason += ": a queue that takes it is full or has no leader";
+    if (&entries == &waiting_ && entry == waiting_.begin()) {
+      std::exchange(entry->publication.done, [](const PublishResult&) {})(std::move(late));
+    } else {
+      finish(entries, entry, std::move(late));
+    }
+  });
 }
 
 void ConfirmTracker::tick(Clock::time_point now, const std::string& cause) {
@@ -142,21 +152,14 @@ void ConfirmTracker::tick(Clock::time_point now, const std::string& cause) {
 }
 
 void ConfirmTracker::drop_needless() {
-  for (Entries* entries : all_entries()) {
-    for (auto entry = entries->begin(); entry != entries->end();) {
-      const auto current = entry++;
-      const auto& still_needed = current->publication.still_needed;
-      if (still_needed && !still_needed()) finish(*entries, current, {Status::unconfirmed, "it is no longer needed"});
-    }
-  }
+  visit_all([this](Entries& entries, Entries::iterator entry) {
+    const auto& still_needed = entry->publication.still_needed;
+    if (still_needed && !still_needed()) finish(entries, entry, {Status::unconfirmed, "it is no longer needed"});
+  });
 }
 
 void ConfirmTracker::abandon(const std::string& reason) {
-  for (Entries* entries : all_entries()) {
-    while (!entries->empty()) {
-      finish(*entries, entries->begin(), {Status::unconfirmed, reason});
-    }
-  }
+  visit_all([&](Entries& entries, Entries::iterator entry) { finish(entries, entry, {Status::unconfirmed, reason}); });
 }
 
 std::vector<std::string> ConfirmTracker::refusing() const {
@@ -199,14 +202,6 @@ void ConfirmTracker::release(Clock::time_point now) {
     }
     each = throttle.held.empty() && throttle.released == 0 ? throttles_.erase(each) : std::next(each);
   }
-}
-
-std::vector<ConfirmTracker::Entries*> ConfirmTracker::all_entries() {
-  std::vector<Entries*> lists{&unconfirmed_, &paused_, &waiting_};
-  for (auto& entry : throttles_) {
-    lists.push_back(&entry.second.held);
-  }
-  return lists;
 }
 
 bool ConfirmTracker::goes_alone(const Entry& entry) const {

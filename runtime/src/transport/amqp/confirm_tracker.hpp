@@ -105,7 +105,9 @@ class ConfirmTracker {
   /// Releases the publications that the throttles allow, and removes the throttles that hold nothing more.
   void release(Clock::time_point now);
   void tell_of_repeat(const std::string& routing_key, const std::string& reason, Clock::time_point now);
-  std::vector<Entries*> all_entries();
+  /// Calls `visit` with each entry and its list. `visit` may remove that entry.
+  template <class Visit>
+  void visit_all(const Visit& visit);
   bool goes_alone(const Entry& entry) const;
   void resolve(Entries::iterator entry, bool accepted, Clock::time_point now);
   void resolve_unroutable(Entries::iterator entry, Clock::time_point now);
