@@ -34,7 +34,7 @@ PostgresConnection::PostgresConnection(const std::string& url, const postgres::O
 
   std::optional<std::int64_t> version = find_tables();
   if (!version && options.create_tables) {
-    // The lock is outside the transaction, which so sees the tables of an instance that had it first.
+    // The lock is taken before the transaction begins, so that it sees the tables that an earlier holder made.
     pg::execute(link_.get(), "SELECT pg_advisory_lock(hashtext('twolane_version'))");
     if (!find_tables()) pg::execute(link_.get(), std::string(postgres::schema()));
     pg::execute(link_.get(), "SELECT pg_advisory_unlock(hashtext('twolane_version'))");

@@ -1,6 +1,6 @@
 #pragma once
 
-// libpq, with owners and exceptions.
+// RAII wrappers for libpq, which report errors as exceptions.
 
 #include <libpq-events.h>
 #include <libpq-fe.h>

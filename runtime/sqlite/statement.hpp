@@ -1,6 +1,6 @@
 #pragma once
 
-// SQLite's statements, with owners and exceptions.
+// RAII wrappers for SQLite's statements, which report errors as exceptions.
 
 #include <sqlite3.h>
 

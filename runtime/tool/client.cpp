@@ -33,11 +33,11 @@ Client::Client(const Invocation& invocation, std::string_view role)
     : settings_(settings_for(invocation)), connection_(dial(role)) {}
 
 Client::~Client() {
-  // Under an alarm the broker would not read a goodbye.
+  // Under an alarm the broker would not read `connection.close`.
   if (connection_.blocked()) return;
   try {
     connection_.close();
-  } catch (const amqp::LinkError&) {  // NOLINT(bugprone-empty-catch): a broken link frees all that a goodbye would.
+  } catch (const amqp::LinkError&) {  // NOLINT(bugprone-empty-catch): the broker frees the same for a lost link.
   }
 }
 

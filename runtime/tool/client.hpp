@@ -14,7 +14,7 @@ namespace amqp = detail::amqp;
 /// Throws `ConfigurationError`.
 amqp::Settings settings_for(const Invocation& invocation);
 
-/// A connection of the tool's. It is never made again: what was held on it has gone back by then.
+/// The tool's connection. It never reconnects, because the broker requeues all that a lost connection held.
 class Client {
  public:
   /// Throws `Failure`.

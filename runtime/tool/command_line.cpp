@@ -190,8 +190,9 @@ class CommandLine {
   void add_watch() {
     CLI::App& watch = add_command(
         app_, "watch", watch_topics, "Show the messages on some topics as they are published",
-        "It gets copies, and takes nothing from any service. But the broker counts it as a taker: while it watches a\n"
-        "command's topic, a command that no service takes is no error to its sender. So it binds only what you name.");
+        "It gets copies, and takes nothing from any service. But its queue is bound to those topics, so a command "
+        "that\n"
+        "no service subscribes to is no longer unroutable, and its sender gets no error. It binds only what you name.");
     watch.add_option("TOPIC", asked_.watched, "Such as products.reserve_products_rejected")->required();
     watch.add_flag("--include-commands", asked_.include_commands,
                    "Allow patterns such as 'products.*', which cover commands too");

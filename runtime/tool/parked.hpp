@@ -32,7 +32,7 @@ struct Parked {
   std::int64_t replays;
 };
 
-/// Ids need not be unique, so a message is known again by all that tells it apart.
+/// Ids need not be unique, so a message is recognised by a hash of its ids, its body and its failure.
 std::size_t fingerprint(const detail::Envelope& message);
 using Fingerprints = std::unordered_multiset<std::size_t>;
 

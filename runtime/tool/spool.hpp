@@ -13,7 +13,7 @@ class Spool {
   Spool();
 
   void add(std::string_view text);
-  /// Call it when the queue has been let go.
+  /// Call it after the queue's messages have been returned.
   void print_all();
 
  private:

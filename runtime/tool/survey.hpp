@@ -1,6 +1,6 @@
 #pragma once
 
-// What a vhost holds of twolane's, made out from the management API's lists.
+// The twolane services and queues in a vhost, derived from the management API's lists.
 
 #include <cstdint>
 #include <map>
@@ -36,7 +36,7 @@ struct SurveyedQueue {
 struct Survey {
   /// By service. A queue of twolane's that has a name of its own and no consumer stands under "".
   std::map<std::string, std::vector<SurveyedQueue>> services;
-  /// The wire does not say which topics are commands. These are, by the word of a running service.
+  /// The wire does not say which topics are commands. These are the ones that running services declare as commands.
   std::set<std::string> commands;
 };
 

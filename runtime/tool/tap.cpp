@@ -33,7 +33,7 @@ void Tap::bind(const std::string& topic) {
   client_.topology().bind(name_, topic);
 }
 
-// Binding the queue itself with "#" would make it a taker of every command. The broker counts only the queues that a
+// Binding the queue itself with "#" would make every command routable. The broker counts only the queues that a
 // message reaches, so a headers exchange goes in between.
 void Tap::bind_consequences(const std::string& exchange, const std::string& request_id) {
   const Headers wanted{{"x-match", "all"}, {detail::header::answers, request_id}};

@@ -11,7 +11,7 @@
 namespace twolane::tool {
 
 /// A private queue for copies of what is published. It ends with the connection, however the tool does, so that it
-/// never lingers as a taker.
+/// never goes on hiding unroutable commands.
 class Tap {
  public:
   explicit Tap(Client& client);

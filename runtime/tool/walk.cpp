@@ -113,7 +113,8 @@ void Walk::finish() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-/// What one walk holds, another cannot see. An exclusive queue serves as the lock, because it dies with its owner.
+/// A walk cannot see the messages that another holds. An exclusive queue serves as the lock, because it dies with its
+/// owner.
 void Walk::wait_for_turn() {
   const auto began = Clock::now();
   for (bool told = false;; std::this_thread::sleep_for(100ms)) {
@@ -121,7 +122,7 @@ void Walk::wait_for_turn() {
       client_.declare_exclusive_queue(queue_ + ".lock");
       return;
     } catch (const amqp::ChannelError& error) {
-      // A login that may only read goes without.
+      // A read-only login works without the lock.
       if (error.code() == AMQP_ACCESS_REFUSED) return;
       // "Not found" is the answer while the last owner's queue is being deleted.
       if (error.code() != AMQP_RESOURCE_LOCKED && error.code() != AMQP_NOT_FOUND) throw;
@@ -141,7 +142,7 @@ void Walk::open_channel() {
 }
 
 void Walk::consume(std::uint16_t size, const Visit& visit, Progress& progress) {
-  // Of one length, because a channel's messages go back in the order of their consumers' names.
+  // All names have the same length, because a channel's messages go back in the order of their consumers' names.
   const std::string consumer = "twolane-" + std::to_string(1'000'000'000 + ++batches_);
   connection_.call(channel_, AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{0, size, 0});
   connection_.call(

@@ -27,8 +27,8 @@ void check_watched(const std::string& topic, bool include_commands) {
   if (!include_commands) {
     throw ConfigurationError(
         detail::quote(topic) +
-        " covers commands too, and the broker counts a watcher as a taker: a command that no "
-        "service takes would be no error to its sender. Name the topics, or add --include-commands");
+        " covers commands too, and the watcher's binding would hide an unroutable command from its sender. Name the "
+        "topics, or add --include-commands");
   }
 }
 
@@ -62,8 +62,8 @@ Exit watch_topics(const Invocation& invocation) {
     tap.bind(topic);
   }
   const detail::StopSignals signals;
-  say("watching. The broker counts this as a taker: on these topics a command that no service takes is no error to "
-      "its sender, and a rejection counts as heard");
+  say("watching. While this queue is bound, a command on these topics that no service subscribes to gives its sender "
+      "no error, and a rejection counts as heard");
   for (std::uint64_t shown = 0; (invocation.count == 0 || shown < invocation.count) && !signals.arrived();) {
     if (const auto message = tap.next()) {
       tap.print(watched_line(*message, invocation.json));

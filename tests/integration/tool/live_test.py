@@ -85,7 +85,7 @@ class Sending(LiveCase):
 class Watching(LiveCase):
     def start_watching(self, *arguments):
         watcher = self.start("watch", *arguments)
-        self.assertIn(b"The broker counts this as a taker", watcher.stderr.readline())
+        self.assertIn(b"gives its sender no error", watcher.stderr.readline())
         return watcher
 
     def test_it_shows_the_named_topics_live_and_binds_no_other(self):

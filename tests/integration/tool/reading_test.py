@@ -155,7 +155,7 @@ class CommandLine(ToolCase):
         for command, part in [("", "TWOLANE_URL"), ("errors", "replay"), ("errors list", "--each"),
                               ("errors show", "ID"), ("errors replay", "--dry-run"), ("errors export", "JSON Lines"),
                               ("errors import", "skipped"), ("status", "--management-url"),
-                              ("errors discard", "--yes"), ("send", "--expect"), ("watch", "taker")]:
+                              ("errors discard", "--yes"), ("send", "--expect"), ("watch", "unroutable")]:
             self.assertIn(part, self.tool(*command.split(), "--help")[0])
 
     def test_bad_usage_is_named(self):

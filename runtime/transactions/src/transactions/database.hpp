@@ -1,6 +1,6 @@
 #pragma once
 
-// What the inbox and the outbox need of a database. PostgreSQL and SQLite both stand behind it.
+// What the inbox and the outbox need of a database. It is implemented for PostgreSQL and for SQLite.
 
 #include <chrono>
 #include <cstdint>
@@ -69,7 +69,7 @@ class DatabaseConnection {
   virtual std::optional<InboxRow> claim(const Claim& claim) = 0;
   /// Puts the open transaction in the context.
   virtual void lend(Context& context) = 0;
-  /// Ends the loan. Throws when the database explains a failure better than the handler's exception does, and an
+  /// Takes the transaction back. Throws when the database explains a failure better than the handler does, and an
   /// `InvariantError` when the handler has ended the transaction.
   virtual void take_back(bool handler_threw) = 0;
   /// Stores the outcome in the claimed row, and commits. Without `keep_work` it first undoes what the handler did.
@@ -87,11 +87,11 @@ class DatabaseConnection {
   /// Deletes the oldest rows that are past the age, and waits for no handler's row. Returns how many.
   virtual int delete_from_inbox(const std::string& service, std::chrono::milliseconds age, int most_rows) = 0;
 
-  /// Readable when the database has news of a commit to the outbox; -1 when it never has.
+  /// Readable when the database notifies of a commit to the outbox; -1 when it has no notifications.
   virtual int news_descriptor() const = 0;
-  /// True when there was such news since the last call. It does not wait.
+  /// True when there was such a notification since the last call. It does not wait.
   virtual bool take_news() = 0;
-  /// Where there is no news: waits a moment for the transactions that are writing now. True when they have ended.
+  /// Without notifications: waits a moment for the transactions that are writing now. True when they have ended.
   virtual bool await_writers() = 0;
 };
 
@@ -104,7 +104,7 @@ class Database {
   virtual std::unique_ptr<DatabaseConnection> connect() = 0;
   /// True when the server is up, whether or not it would let us in.
   virtual bool answers() = 0;
-  /// True when its connections have news of commits.
+  /// True when its connections are notified of commits.
   virtual bool announces_commits() const = 0;
 };
 

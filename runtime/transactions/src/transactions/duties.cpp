@@ -83,7 +83,7 @@ Clock::time_point Duties::work() {
   if (still_writing) expects_commit_ = true;
   connection_->take_news();
   const Relay::Progress progress = relay_.move_batch(*connection_);
-  // News that came with a statement's answer is no longer on the socket.
+  // A notification that came with a statement's answer is no longer on the socket.
   if (connection_->take_news() || still_writing || progress == Relay::Progress::moved) return {};
   return std::min(next_clean_up, Clock::now() + (progress == Relay::Progress::idle ? idle_look : blocked_look));
 }

@@ -10,7 +10,7 @@
 
 namespace twolane::detail {
 
-/// A database and its idle connections. It stands behind `Transactions`. Every member is thread-safe.
+/// A database and its idle connections. It implements `Transactions`. Every member is thread-safe.
 class Store final : public CompanionSource {
  public:
   /// Throws `ConfigurationError`.
