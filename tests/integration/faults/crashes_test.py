@@ -81,7 +81,7 @@ class Crashes(Scene):
         self.send("suspect", suspect, self.work_queue)
         self.send_all(numbered(20))
         self.await_outcomes(["suspect", *numbered(20)])
-        self.assertIn("runs alone", service.log())
+        service.await_log("runs alone")
 
         # By now it may be on its way back to its queue, so only its event shows that it has ended.
         self.channel.queue_purge(full)
@@ -95,4 +95,5 @@ class Crashes(Scene):
         service.kill()
         service.start()
         self.await_outcomes(["a"])
-        self.assertEqual(service.entries("start")[-1]["attempt"], 2)
+        # The kill may come before the original's ack, and then its first attempt is repeated beside the retry.
+        self.assertEqual({entry["attempt"] for entry in service.entries("start")}, {1, 2})

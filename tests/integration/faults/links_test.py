@@ -4,6 +4,7 @@ import time
 
 from proxy import ROLES
 from scene import Scene, ids_of, numbered
+from waiting import until
 
 
 class Links(Scene):
@@ -68,8 +69,9 @@ class Links(Scene):
         self.assertGreater(time.monotonic() - began, 1.5)
         self.assertIn(f"fatal: cannot connect to amqp://{proxy.address}", log)
 
-    def test_a_handler_that_runs_for_eight_heartbeats_runs_once(self):
-        service = self.start(heartbeat=2)
+    def test_a_handler_that_runs_for_four_heartbeats_runs_once(self):
+        # The broker drops a connection that is silent for three at most.
+        service = self.start(heartbeat=4)
         self.send("slow", ms=16_000)
         self.await_outcomes(["slow"])
         self.assert_nothing_left()
@@ -135,7 +137,7 @@ class Links(Scene):
         self.take(self.outcomes, 1)
         time.sleep(0.5)
         service.kill()
-        self.await_depth(self.work_queue, 1)
+        until(lambda: "unconfirmed" in ids_of(self.drain(self.work_queue)), "the input to come back")
 
     def test_an_open_breaker_leaves_no_consumer_on_the_queue_and_parks_nothing(self):
         service = self.start(breaker=True, retry_wait=0)

@@ -37,9 +37,12 @@ class Answers(Ledger):
     def notes_in_order(self):
         """In the order of their first arrivals. Call it once, at the end."""
         def read(channel):
-            count = channel.queue_declare(f"{self._scope}-notes", passive=True).method.message_count
-            arrivals = itertools.islice(channel.consume(f"{self._scope}-notes", auto_ack=True), count)
-            return list(dict.fromkeys(json.loads(body)["id"] for _, _, body in arrivals))
+            # The count in a declare's reply would not do: a busy quorum queue is reported as empty.
+            first = channel.basic_get(f"{self._scope}-notes", auto_ack=True)
+            if first[0] is None:
+                return []
+            others = itertools.islice(channel.consume(f"{self._scope}-notes", auto_ack=True), first[0].message_count)
+            return list(dict.fromkeys(json.loads(body)["id"] for _, _, body in [first, *others]))
 
         return self._insist(read)
 
@@ -95,7 +98,8 @@ class Market(Chaos):
         def all_through():
             self.supervise()
             self.ledger.read()
-            return ({trade["id"] for trade in self.done()} <= set(self.column("SELECT trade FROM shipments"))
+            return (all(service.health().get("quiet") for service in self.services)
+                    and {trade["id"] for trade in self.done()} <= set(self.column("SELECT trade FROM shipments"))
                     and set(self.column("SELECT id FROM notes")) <= self.ledger.notes())
 
         self.quiet.touch()

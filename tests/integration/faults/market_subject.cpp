@@ -99,6 +99,12 @@ void send_notes(const std::stop_token& stop, twolane::Bus& bus, const std::strin
   }
 }
 
+/// `quiet`: this process commits no more notes.
+void journal_health(bool quiet) {
+  const nlohmann::json entry{{"event", "health"}, {"pid", getpid()}, {"ready", true}, {"quiet", quiet}};
+  std::cout << entry.dump() + '\n' << std::flush;
+}
+
 void serve(const nlohmann::json& settings) {
   set_scope<Trade, Done, Refused, Note>(settings.at("scope").get<std::string>());
   const std::string url = settings.at("database");
@@ -134,8 +140,9 @@ void serve(const nlohmann::json& settings) {
     while (!bus.ready() && !stop.stop_requested()) {
       std::this_thread::sleep_for(10ms);
     }
-    std::cout << nlohmann::json{{"event", "health"}, {"pid", getpid()}, {"ready", true}} << '\n' << std::flush;
+    journal_health(false);
     if (has_middleware) send_notes(stop, bus, url, settings.at("quiet"));
+    journal_health(true);
   });
   bus.run();
 }

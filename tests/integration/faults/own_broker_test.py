@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from broker import Broker
@@ -342,25 +343,37 @@ class ConsumerTimeout(OwnBroker):
     def set_timeout(self, milliseconds):
         self.broker.ctl("eval", f"application:set_env(rabbit, consumer_timeout, {milliseconds}).")
 
+    def end_runs(self, count):
+        for run in range(1, count + 1):
+            Path(f"{self.gate}{run}").touch()
+
     def test_endless_handlers_do_not_repeat_for_ever_and_slow_ones_keep_their_backlog_clear_of_the_timeout(self):
-        self.set_timeout(6000)
+        self.set_timeout(8000)
         slow = self.start(service=f"{self.scope}-slow", concurrency=1, max_delivery_wait=500)
         # Suspects run one at a time, so here it is the workers that wait, each with a delivery in hand.
         wary = self.start(service=f"{self.scope}-wary", max_delivery_wait=500)
-        self.set_timeout(1000)
+        self.set_timeout(2500)
         endless = self.start()
-        ids = numbered(40)
+        self.addCleanup(self.end_runs, 100)
+        self.send("endless", queue=self.work_queue, act="outlast", gate=self.gate)
+        ids = numbered(48)
         for job_id in ids:
             self.send(job_id, queue=f"{self.scope}-slow/{self.topic}", ms=250)
         for job_id in ids[:8]:
-            self.send(job_id, {"headers": {"twolane-starts": 1}}, f"{self.scope}-wary/{self.topic}", ms=1200)
+            self.send(job_id, {"headers": {"twolane-starts": 1}}, f"{self.scope}-wary/{self.topic}", ms=1500)
 
-        self.send("endless", queue=self.work_queue, ms=2600)
+        # As a suspect it is moved in time, although its first three runs are still going.
         endless.await_log("timed out")
-        parked = self.take_parked()
+        self.await_depth(self.suspect_queue, 1)
+
+        def is_parked(messages):
+            """Each run ends only once the broker has taken its message back."""
+            self.end_runs(endless.log().count("cannot be read"))
+            return messages
+
+        [parked] = self.collect(self.error_queue, is_parked, "the endless job to be parked")
         self.assertIn("outlasts the consumer timeout", parked.properties.headers["twolane-exception-message"])
         self.assertLessEqual(len(endless.ids("start")), 10)
-        # As a suspect it was moved in time, although its third run was still going.
         self.assertEqual(endless.log().count(f'"{self.work_queue}" cannot be read'), 3)
 
         slow.until(lambda: len(slow.ids("end")) >= len(ids), "the backlog")

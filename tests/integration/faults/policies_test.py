@@ -11,7 +11,8 @@ from broker import Broker
 from scene import Scene, ids_of, new_scope, numbered
 from waiting import until
 
-EXPIRES = 8000
+# Longer than a service takes to restart, also under a sanitizer on a loaded machine.
+EXPIRES = 15_000
 
 
 @functools.cache
@@ -57,7 +58,7 @@ class Managed(Scene):
         self.send("waiting", act="fail")
         service.await_log("outcome=", count=6)
         self.await_expiry_of_a_witness()
-        self.assertEqual(self.status(f"expiring-{self.scope}/delay/3000000ms").message_count, 1)
+        self.await_depth(f"expiring-{self.scope}/delay/3000000ms", 1)
         parked = self.drain(self.error_queue)
         self.assertEqual([message.properties.message_id for message in parked], ids)
         self.assertFalse(any(message.properties.headers.get("x-delivery-count") for message in parked))
@@ -70,7 +71,7 @@ class Managed(Scene):
         service.stop()
         service.start()
         self.await_expiry_of_a_witness()
-        self.assertEqual(self.status(f"expiring-{self.scope}/delay/3000000ms").message_count, 1)
+        self.await_depth(f"expiring-{self.scope}/delay/3000000ms", 1)
 
     def assert_all_are_handled(self, ids):
         self.start_under("limited")
@@ -90,26 +91,36 @@ class Managed(Scene):
 
     def test_breaker_openings_cost_no_message_under_a_delivery_limit_of_three(self):
         service = self.start_under("limited", breaker=True, concurrency=1, prefetch=256)
-        ids = []
+
+        def openings_once_closed():
+            """It also closes when a probe finds the queue empty, as it is while the copies are on their way."""
+            log = service.log()
+            openings = log.count("consuming has stopped")
+            return openings == log.count("breaker is closed again") + log.count("consuming again") and openings
+
+        ids, openings = [], 0
         for outage in range(1, 7):
             Path(self.gate).unlink(missing_ok=True)
             fresh = numbered(60 if outage == 1 else 4, f"outage{outage}-")
             self.send_all(fresh, act="depend", text=self.gate, ms=25)
             ids += fresh
-            service.await_log("consuming has stopped", count=outage)
+            service.await_log("consuming has stopped", count=openings + 1)
             self.open_gate()
-            service.await_log("the circuit breaker is closed again", count=outage)
+            openings = service.until(openings_once_closed, "the breaker to close")
         # One that meets every outage as it begins spends its retries, and is parked.
         ended = set()
         service.until(lambda: ended.update(ids_of(self.drain(self.outcomes) + self.drain(self.error_queue)))
                       or ended == set(ids), "every message to end")
 
     def test_deliveries_that_wait_too_long_are_not_lost_under_a_delivery_limit_of_three(self):
-        self.start_under("limited", concurrency=1, prefetch=256, max_delivery_wait=20)
+        service = self.start_under("limited", concurrency=1, prefetch=256, max_delivery_wait=20)
         ids = numbered(150)
-        self.send_all(ids, ms=15)
+        # The last two make deliveries wait even if the sending is slower than the handler.
+        self.send_all(ids[:-2], ms=15)
+        self.send_all(ids[-2:], gate=self.gate)
+        service.await_log("fetching one at a time")
+        self.open_gate()
         self.await_outcomes(ids)
-        self.assertIn("fetching one at a time", self.services[0].log())
 
     def assert_a_killer_costs_no_neighbour(self, last_prefetch):
         self.start_under("limited").stop()

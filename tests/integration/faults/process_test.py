@@ -8,11 +8,11 @@ from scene import Scene, numbered
 
 
 class Log(Scene):
-    def start_with_log_pipe(self):
+    def start_with_log_pipe(self, **settings):
         """Returns the service, and the pipe's end that nobody reads yet."""
         reading, writing = os.pipe()
         log = self.enterContext(open(reading, "rb"))
-        service = self.start(stderr=writing)
+        service = self.start(stderr=writing, **settings)
         os.close(writing)
         return service, log
 
@@ -31,9 +31,10 @@ class Log(Scene):
         service.stop()
 
     def test_a_reader_that_comes_back_gets_whole_lines_and_the_count_of_those_dropped(self):
-        service, log = self.start_with_log_pipe()
+        service, log = self.start_with_log_pipe(journal_reports=True)
         self.reject(1500)
-        service.await_health(in_flight=0)
+        # The log's thread may be far behind the workers, and would drop nothing once the reader is back.
+        service.until(lambda: len(service.entries("report")) == 1500, "every line to be written or dropped")
         written = dropped = 0
         while written + dropped < 1500:
             line = log.readline()

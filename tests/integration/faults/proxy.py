@@ -74,13 +74,16 @@ class Proxy:
         self.turned_away = 0
         self._port = target.port
         self._links = []
+        # So that a link that is let in just before `accepting` turns false is among those that are then cut.
+        self._joining = threading.Lock()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self.url = url.replace(f"{target.hostname}:{target.port}", self.address)
         threading.Thread(target=self._accept, daemon=True).start()
 
     def links(self, role=None):
-        return [link for link in self._links if not link.ended and role in (None, link.role)]
+        with self._joining:
+            return [link for link in self._links if not link.ended and role in (None, link.role)]
 
     def cut(self):
         for link in self.links():
@@ -93,7 +96,9 @@ class Proxy:
     def _accept(self):
         with self._listener, contextlib.suppress(OSError):
             while True:
-                self._join(self._listener.accept()[0])
+                client = self._listener.accept()[0]
+                with self._joining:
+                    self._join(client)
 
     def _join(self, client):
         server = socket.socket()

@@ -142,6 +142,7 @@ class Scene(unittest.TestCase):
             return None
 
     def await_depth(self, queue, count):
+        """A busy quorum queue is reported as empty, so one look proves nothing."""
         until(lambda: self.status(queue).message_count == count, f"{count} messages ready in {queue}")
 
     def assert_nothing_left(self, work_queue=None):

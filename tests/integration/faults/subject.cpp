@@ -27,7 +27,11 @@ void journal(const Json& entry) {
 }
 
 void await_gate(const Job& job, const twolane::Context& context) {
-  while (job.gate && access(job.gate->c_str(), F_OK) != 0) {
+  if (!job.gate) return;
+  // Each run of such a job has a gate of its own.
+  static std::atomic<int> runs = 0;
+  const std::string gate = job.act == "outlast" ? *job.gate + std::to_string(++runs) : *job.gate;
+  while (access(gate.c_str(), F_OK) != 0) {
     if (job.act == "yield" && context.stop_token().stop_requested()) throw twolane::InfrastructureError("stopping");
     std::this_thread::sleep_for(10ms);
   }
@@ -102,6 +106,10 @@ void announce(twolane::Bus& bus, const Job& job, const twolane::Context& context
 
 Refused refuse(const Job& job, const twolane::DomainError& error) { return {job.id, error.code(), error.reason()}; }
 
+struct ReportJournal : twolane::Observer {
+  void on_report(const twolane::Report& /*report*/) override { journal({{"event", "report"}}); }
+};
+
 twolane::BusOptions options_from(const Json& settings) {
   twolane::BusOptions options{.url = settings.at("url"), .service = settings.at("service")};
   options.concurrency = settings.value("concurrency", 8);
@@ -123,6 +131,9 @@ twolane::BusOptions options_from(const Json& settings) {
     });
   }
   if (settings.value("breaker", false)) options.fail_policy.circuit_breaker({3, 200ms});
+  if (settings.value("journal_reports", false)) {
+    options.observer = twolane::all_of({twolane::log_to_stderr(), std::make_shared<ReportJournal>()});
+  }
   if (const std::string path = settings.value("credentials_file", ""); !path.empty()) {
     options.credentials = [path] { return read_credentials(path); };
   }

@@ -42,7 +42,9 @@ class Waits(Scene):
         retired = f"{self.scope}/retired"
         service = self.start(queue=retired, retry_wait=10_000)
         ids = numbered(40)
-        self.send_all(ids, act="flaky")
+        # They fail together, so that the sending does not use up the wait within which the queue must go.
+        self.send_all(ids, act="flaky", gate=self.gate)
+        self.open_gate()
         service.await_log("outcome=retried", count=40)
         service.stop()
         self.channel.queue_delete(retired)
@@ -76,6 +78,11 @@ class OrderThroughCrashes(Scene):
         for key in range(3):
             first_outcomes = [job_id for job_id in dict.fromkeys(outcomes) if ids.index(job_id) % 3 == key]
             self.assertEqual(first_outcomes, sorted(first_outcomes))
+        # A message that ended just before a crash may still have to run again. These come after all such repeats.
+        last = {f"last{key}": str(key) for key in range(3)}
+        for job_id, key in last.items():
+            self.send(job_id, key=key)
+        self.collect(self.outcomes, lambda got: set(ids_of(got)) >= set(last), "the last of each key")
         self.assert_nothing_left()
 
     def test_on_a_quorum_queue(self):
