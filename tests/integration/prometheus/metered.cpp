@@ -3,6 +3,7 @@
 
 #include <iostream>
 #include <semaphore>
+#include <thread>
 
 #include <prometheus/exposer.h>
 #include <spdlog/spdlog.h>
@@ -50,7 +51,10 @@ void subscribe(twolane::Bus& bus, std::counting_semaphore<>& gate) {
   constexpr std::chrono::milliseconds at_once{0};
   bus.subscribe_command<Work>(
       [&gate](const Work& work) {
-        if (work.end == "hold") gate.acquire();
+        if (work.end == "hold") {
+          gate.acquire();
+          std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        }
         if (work.end == "reject") throw twolane::DomainError(work.code, "no");
         if (work.end == "garble") throw twolane::DomainError("\xff" + std::string(5000, 'x'), "no");
         if (work.end == "transient") throw twolane::InfrastructureError("down");

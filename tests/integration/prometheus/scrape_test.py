@@ -107,7 +107,6 @@ class Scraping(unittest.TestCase):
     def test_a_running_handler_is_in_flight_and_its_time_is_counted(self):
         self.send("hold")
         self.await_equal(lambda: self.values("messages_in_flight"), [1])
-        time.sleep(0.1)
         self.service.stdin.write(b"go\n")
         self.await_rise("handler_duration_seconds_count", 1)
         self.assertGreater(self.rise("handler_duration_seconds_sum"), 0.099)

@@ -122,7 +122,8 @@ class Status(Scene):
     def test_policies_that_a_running_service_survives_are_warnings_at_most(self):
         self.start_with_every_kind_of_queue()
         self.set_policy({"max-length": 100, "overflow": "reject-publish", "expires": 600_000, "delivery-limit": 5})
-        status = self.await_status(lambda status: status["warnings"])
+        # Each queue reports the policy at its own time, and the delivery limit is no harm to a delay queue.
+        status = self.await_status(lambda status: any(self.work_queue in each["queues"] for each in status["warnings"]))
         self.assertRegex(status["warnings"][0]["text"], "delivery-limit of 5.*expires of 600000")
         self.assertTrue(status["ok"])
 

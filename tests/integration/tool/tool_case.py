@@ -71,11 +71,15 @@ class ToolCase(unittest.TestCase):
         method, properties, body = channel.basic_get(queue, auto_ack=True)
         taken = [(properties, body)] if method else []
         if method and method.message_count:
-            for delivery, properties, body in channel.consume(queue, auto_ack=True, inactivity_timeout=PATIENCE):
+            # Without the limit, a message that arrives meanwhile would be taken and not returned.
+            channel.basic_qos(prefetch_count=method.message_count)
+            for delivery, properties, body in channel.consume(queue, inactivity_timeout=PATIENCE):
                 self.assertIsNotNone(delivery, "the queue holds fewer than it said")
                 taken.append((properties, body))
                 if len(taken) > method.message_count:
                     break
+            channel.cancel()
+            channel.basic_ack(delivery.delivery_tag, multiple=True)
         channel.close()
         return taken
 
