@@ -5,6 +5,9 @@ import subprocess
 from pathlib import Path
 
 SCRIPT = Path(__file__).resolve().parents[3] / "scripts" / "broker"
+# For advanced.config, in a broker that is restarted. A dead-lettering to a queue that is still starting may not be
+# confirmed, and by default the broker repeats it only after three minutes or more.
+PROMPT_DEAD_LETTERING = "{dead_letter_worker_publisher_confirm_timeout, 20000}"
 
 
 class Broker:

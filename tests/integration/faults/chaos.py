@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from broker import Broker
+from broker import PROMPT_DEAD_LETTERING, Broker
 from ledger import Ledger
 from proxy import Proxy
 from scene import new_scope
@@ -59,6 +59,7 @@ class Chaos:
     def add_node(self, stack, folder):
         first = self.brokers[0] if self.brokers else None
         broker = Broker(folder, peer=first)
+        (folder / "advanced.config").write_text("[{rabbit, [" + PROMPT_DEAD_LETTERING + "]}].")
         stack.callback(lambda: (folder / "settings").exists() and broker.run("kill"))
         broker.run("start")
         if first:

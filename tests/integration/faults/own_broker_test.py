@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from broker import Broker
+from broker import PROMPT_DEAD_LETTERING, Broker
 from certificates import issue
 from scene import MAX_BODY, Scene, connect, ids_of, new_scope, numbered
 from service import Service
@@ -60,10 +60,9 @@ auth_mechanisms.2 = EXTERNAL
 ssl_cert_login_from = common_name
 """)
     (folder / "enabled_plugins").write_text("[rabbitmq_auth_mechanism_ssl].")
-    # How often a channel looks for overdue deliveries, and how soon the broker repeats a dead-lettering that was not
-    # confirmed, as one to a queue that is still starting may not be. The default for that is three minutes.
+    # The tick is how often a channel looks for overdue deliveries.
     (folder / "advanced.config").write_text(
-        "[{rabbit, [{channel_tick_interval, 250}, {dead_letter_worker_publisher_confirm_timeout, 20000}]}].")
+        "[{rabbit, [{channel_tick_interval, 250}, " + PROMPT_DEAD_LETTERING + "]}].")
     return port
 
 
