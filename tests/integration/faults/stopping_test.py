@@ -4,6 +4,7 @@ import time
 
 from scene import Scene, ids_of, numbered
 
+BASIC_ACK = b"\0\x3c\0\x50"
 BASIC_CANCEL = b"\0\x3c\0\x1e"
 
 
@@ -42,6 +43,26 @@ class Stopping(Scene):
         link.release()
         service.await_exit(0)
         self.assert_nothing_left()
+
+    def test_an_ordered_queue_requeues_nothing_when_the_last_acks_reach_the_broker_with_the_stop(self):
+        proxy = self.proxy()
+        service = self.start(url=proxy.url, heartbeat=3600, ordered=True, prefetch=100, topology_refresh=3_600_000)
+        ids = numbered(300)
+        self.send_all(ids, key="one", gate=self.gate)
+        service.await_starts(1)
+        self.await_depth(self.work_queue, 200)
+        [link] = proxy.links("consumer")
+        link.hold_from = BASIC_ACK
+        self.open_gate()
+        service.await_starts(100)
+        service.process.terminate()
+        service.until(lambda: self.scope.encode() in link.held or BASIC_CANCEL in link.held, "the stop's first request")
+        link.release()
+        service.await_exit(0)
+
+        # RabbitMQ 3.10 would requeue them in any order.
+        left = self.drain(self.work_queue)
+        self.assertEqual({(message.properties.headers or {}).get("x-delivery-count", 0) for message in left}, {0})
 
     def test_a_stop_on_a_silent_link_returns_and_the_input_comes_back(self):
         proxy = self.proxy()

@@ -73,8 +73,8 @@ bool Connection::is_open(Channel channel) const {
   return found != channels_.end() && found->second.id == channel;
 }
 
-void Connection::cancel(Channel channel, const std::string& consumer_tag, std::function<void(Delivered&&)> take) {
-  if (take && is_open(channel)) {
+void Connection::divert(Channel channel, std::function<void(Delivered&&)> take, const std::function<void()>& calls) {
+  if (is_open(channel)) {
     for (Event& event : std::exchange(events_, {})) {
       auto* delivery = std::get_if<Delivered>(&event);
       if (delivery != nullptr && delivery->channel == channel) {
@@ -86,8 +86,8 @@ void Connection::cancel(Channel channel, const std::string& consumer_tag, std::f
     channels_[number_of(channel)].take = std::move(take);
   }
   // If this throws, the channel's state is gone.
-  call(channel, AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer_tag), 0});
-  channels_[number_of(channel)].take = nullptr;
+  calls();
+  if (is_open(channel)) channels_[number_of(channel)].take = nullptr;
 }
 
 void Connection::publish(Channel channel, const Envelope& message) {

@@ -41,9 +41,9 @@ class Connection {
   void call(Channel channel, amqp_method_number_t method, Request request) {
     call_erased(channel, method, &request);
   }
-  /// Cancels a consumer, as `call` would. Its deliveries go to `take` as they arrive, since a whole prefetch of large
-  /// bodies may come before the reply. `take` must not use the connection.
-  void cancel(Channel channel, const std::string& consumer_tag, std::function<void(Delivered&&)> take);
+  /// During `calls`, the channel's deliveries go to `take` as they arrive, since a whole prefetch of large bodies may
+  /// come before a reply. `take` must not use the connection.
+  void divert(Channel channel, std::function<void(Delivered&&)> take, const std::function<void()>& calls);
   /// The message count in the latest reply to `queue.declare` or `basic.get`.
   std::uint32_t message_count() const { return message_count_; }
   /// The consumer count in the latest reply to `queue.declare`.

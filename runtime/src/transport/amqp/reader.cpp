@@ -20,7 +20,8 @@ constexpr std::size_t frames_worth_a_transaction = 4;
 constexpr std::chrono::milliseconds time_to_fill_prefetch{100};
 constexpr int deliveries_in_that_time = 256;
 /// A queue may have messages and send none, as it does to all but a single active consumer.
-constexpr int most_waits_to_fill_prefetch = 50;
+constexpr std::chrono::seconds longest_wait_for_deliveries{5};
+constexpr std::chrono::milliseconds time_between_asking{10};
 /// From a delivery's arrival, how long the acks behind it may wait for its confirms.
 constexpr std::chrono::milliseconds patience{100};
 /// A smaller prefetch would be used up during the wait, which costs more than the frames.
@@ -65,25 +66,15 @@ Clock::time_point Reader::steer(Connection& connection) {
 
 Clock::time_point Reader::steer_consumer(Connection& connection) {
   if (!is_open()) return Clock::time_point::max();
-  const auto pass_on = [this](Delivered&& delivered) {
-    receive(std::move(delivered), Clock::now());
-    hand_over();
-  };
   if (consumer_ && !push_ && !paused_) {
-    cancel(connection, pass_on);
+    end_consumer(connection);
   } else if (consumer_ && (paused_ || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
-    // A quorum queue requeues what is in flight to a cancelled consumer, which reorders it and counts as a delivery.
-    // Nothing is in flight once the consumer has used its whole prefetch.
+    // This waits as `end_consumer` would, but without holding up the other queues.
     if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
-    const auto used = static_cast<int>(lines_[current_].window.unacknowledged_after(consumer_->after_tag));
+    const int used = used_prefetch();
     const Clock::time_point until = *replace_by_ + used / deliveries_in_that_time * time_to_fill_prefetch;
-    if (used < consumer_->prefetch) {
-      if (Clock::now() < until) return until;
-      if (++consumer_->waits_to_fill < most_waits_to_fill_prefetch && may_deliver_more(connection)) {
-        return *(replace_by_ = Clock::now() + time_to_fill_prefetch);
-      }
-    }
-    cancel(connection, pass_on);
+    if (used < consumer_->prefetch && Clock::now() < until) return until;
+    end_consumer(connection);
   }
   const bool pushes = push_ && !paused_;
   if (replace_by_ || (acks_held_until_ && (pushes || Clock::now() >= *acks_held_until_))) release_acks(connection);
@@ -238,13 +229,33 @@ Clock::time_point Reader::end_of_patience(const Line& line) const {
   return has_room && line.window.oldest_awaits_confirms() ? *line.window.oldest() + patience : Clock::time_point{};
 }
 
+int Reader::used_prefetch() const {
+  return static_cast<int>(lines_[current_].window.unacknowledged_after(consumer_->after_tag));
+}
+
 bool Reader::may_deliver_more(Connection& connection) const {
-  if (queue().type == QueueType::classic) return false;
+  if (used_prefetch() >= consumer_->prefetch) return false;
   // On the consumer's channel, which so passes on all earlier deliveries before it reads a cancel.
   connection.call(channel(), AMQP_QUEUE_DECLARE_METHOD,
                   amqp_queue_declare_t{0, bytes_of(queue().name), 1, 0, 0, 0, 0, amqp_empty_table});
   // For a queue that is too busy to answer, the broker reports no messages and no consumers.
   return connection.message_count() > 0 || connection.consumer_count() == 0;
+}
+
+void Reader::end_consumer(Connection& connection) {
+  const auto pass_on = [this](Delivered&& delivered) {
+    receive(std::move(delivered), Clock::now());
+    hand_over();
+  };
+  connection.divert(channel(), pass_on, [&] {
+    // A quorum queue requeues what is in flight to a cancelled consumer, which reorders it and counts as a delivery.
+    // Nothing is in flight once the consumer has used its whole prefetch, or the queue is empty.
+    const Clock::time_point deadline = Clock::now() + longest_wait_for_deliveries;
+    while (queue().type != QueueType::classic && Clock::now() < deadline && may_deliver_more(connection)) {
+      if (used_prefetch() < consumer_->prefetch) connection.wait(time_between_asking);
+    }
+    cancel(connection);
+  });
 }
 
 void Reader::consume(Connection& connection) {
@@ -264,9 +275,9 @@ void Reader::consume(Connection& connection) {
   consumer_starts_.push_back(began);
 }
 
-void Reader::cancel(Connection& connection, std::function<void(Delivered&&)> take) {
+void Reader::cancel(Connection& connection) {
   if (const auto consumer = std::exchange(consumer_, std::nullopt)) {
-    connection.cancel(channel(), consumer->tag, std::move(take));
+    connection.call(channel(), AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer->tag), 0});
     ack_commands_ = 0;
   }
 }

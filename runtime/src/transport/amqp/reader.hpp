@@ -82,7 +82,6 @@ class Reader {
     int prefetch;
     /// Its deliveries have later tags than this.
     std::uint64_t after_tag;
-    int waits_to_fill = 0;
   };
 
   Channel channel() const { return lines_[current_].channel; }
@@ -92,10 +91,13 @@ class Reader {
   Clock::time_point steer_consumer(Connection& connection);
   /// Until when the acks behind the line's oldest open delivery wait for it.
   Clock::time_point end_of_patience(const Line& line) const;
-  /// Tells a slow queue from an empty one. False for a classic queue, whose deliveries a cancel does not disturb.
+  int used_prefetch() const;
+  /// Tells a slow queue from an empty one, by asking the broker.
   bool may_deliver_more(Connection& connection) const;
+  /// Hands over the deliveries that are in flight, and cancels the consumer.
+  void end_consumer(Connection& connection);
   void consume(Connection& connection);
-  void cancel(Connection& connection, std::function<void(Delivered&&)> take = {});
+  void cancel(Connection& connection);
   void write_acks(Connection& connection, Line& line, const std::vector<AckWindow::Frame>& frames);
   void open_line(Connection& connection);
   Delivery accept(Delivered&& delivered, Clock::time_point now);
