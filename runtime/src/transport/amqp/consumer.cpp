@@ -19,6 +19,10 @@ constexpr auto never = Clock::time_point::max();
 constexpr auto ack_delay = 10ms;
 constexpr auto reopen_delay = 1s;
 constexpr int events_per_turn = 64;
+/// When deliveries come at this rate, the socket is read once in that time. Waking for each packet would cost both the
+/// broker and the workers more than the messages do.
+constexpr int busy_deliveries = 16;
+constexpr auto reading_interval = 1ms;
 
 /// DShop's queues are classic and named in lower case, though its assemblies are not. Declaring the name with its
 /// capitals would make a new queue, and leave the backlog behind.
@@ -210,7 +214,7 @@ void Consumer::serve(Connection& connection) {
     const auto until = std::min({acks_due_, reconcile_at_, steer_at, session.refresh_at});
     const bool more = !tasks_.empty() || flow_changed_;
     lock.unlock();
-    if (const auto now = Clock::now(); !more && now < until) connection.wait(until - now, &link_.bell());
+    if (const auto now = Clock::now(); !more && now < until) wait(session, now, until);
   }
   // In this order, or the last acks would bring deliveries that nobody takes.
   for (Reader& reader : readers_) {
@@ -221,6 +225,18 @@ void Consumer::serve(Connection& connection) {
     reader.release_acks(connection);
   }
   delete_temporary_queues(session);
+}
+
+void Consumer::wait(Session& session, Clock::time_point now, Clock::time_point until) {
+  if (const Clock::duration counted_for = now - session.counting_since; counted_for >= reading_interval) {
+    session.busy = std::exchange(session.deliveries, 0) * reading_interval >= busy_deliveries * counted_for;
+    session.counting_since = now;
+  }
+  if (session.busy && !session.connection.has_unwritten()) {
+    link_.pause(reading_interval);
+  } else {
+    session.connection.wait(until - now, &link_.bell());
+  }
 }
 
 void Consumer::disconnected() {
@@ -376,7 +392,9 @@ bool Consumer::read_events(Session& session) {
         if (receiving != nullptr) receiving->hand_over();
         receiving = reader_on(delivered->channel);
       }
-      if (receiving != nullptr) receiving->receive(std::move(*delivered), now);
+      if (receiving == nullptr) continue;
+      receiving->receive(std::move(*delivered), now);
+      if (receiving->has_large_prefetch()) ++session.deliveries;
     } else if (const auto* cancelled = std::get_if<Cancelled>(&*event)) {
       if (Reader* reader = reader_on(cancelled->channel)) on_cancelled(session, *reader);
     } else if (const auto* closed = std::get_if<ChannelClosed>(&*event)) {

@@ -47,6 +47,10 @@ class Consumer final : private Link::Client {
     BindingRefresh bindings{connection, topology, service};
     Channel refresh_channel = 0;
     Clock::time_point refresh_at;
+    /// Recent deliveries to the readers whose prefetch outlasts a pause in reading, and whether they were many.
+    std::int64_t deliveries = 0;
+    Clock::time_point counting_since = {};
+    bool busy = false;
   };
 
   /// Work for the I/O thread, which the caller waits for.
@@ -72,6 +76,7 @@ class Consumer final : private Link::Client {
   void serve(Connection& connection) override;
   void disconnected() override;
 
+  void wait(Session& session, Clock::time_point now, Clock::time_point until);
   void execute(Clock::duration patience, std::function<void(Session&)> run);
   void work_through_inbox(Session& session);
   void acknowledge(Session& session, const std::vector<std::pair<Receipt, Disposition>>& settled);

@@ -24,8 +24,7 @@ constexpr std::chrono::seconds longest_wait_for_deliveries{5};
 constexpr std::chrono::milliseconds time_between_asking{10};
 /// From a delivery's arrival, how long the acks behind it may wait for its confirms.
 constexpr std::chrono::milliseconds patience{100};
-/// A smaller prefetch would be used up during the wait, which costs more than the frames.
-constexpr int least_prefetch_for_patience = 512;
+constexpr int large_prefetch = 512;
 constexpr std::size_t most_quick_ack_commands = 12;
 constexpr std::chrono::milliseconds slow_ack_interval{250};
 
@@ -38,6 +37,8 @@ Reader::Reader(SourceId id, Source source, const std::string& service)
                  {consumer_argument::commands, HeaderValue::Array(source_.commands.begin(), source_.commands.end())}} {}
 
 bool Reader::owns(Channel channel) const { return std::ranges::find(lines_, channel, &Line::channel) != lines_.end(); }
+
+bool Reader::has_large_prefetch() const { return consumer_ && consumer_->prefetch >= large_prefetch; }
 
 void Reader::open(Connection& connection, Topology& topology) {
   if (!topology.take_declared(queue().name)) {
@@ -225,7 +226,7 @@ std::size_t Reader::best_line() const {
 }
 
 Clock::time_point Reader::end_of_patience(const Line& line) const {
-  const bool has_room = consumer_ && consumer_->prefetch >= least_prefetch_for_patience && !source_.one_consumer;
+  const bool has_room = has_large_prefetch() && !source_.one_consumer;
   return has_room && line.window.oldest_awaits_confirms() ? *line.window.oldest() + patience : Clock::time_point{};
 }
 

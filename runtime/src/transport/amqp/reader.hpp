@@ -27,6 +27,8 @@ class Reader {
   /// False when the bindings are left to whoever declared the queue.
   bool may_bind() const { return may_bind_; }
   bool owns(Channel channel) const;
+  /// True when the prefetch is not used up while acks, or reads from the socket, wait to be batched.
+  bool has_large_prefetch() const;
   /// Changes whenever the receipts given so far go stale.
   std::uint64_t generation() const { return generation_; }
 
