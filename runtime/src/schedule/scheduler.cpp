@@ -31,13 +31,13 @@ class Scheduler::Change {
   ~Change() { unlock(); }
 
   void unlock() {
+    const bool gives_back = !deferred.give_back.empty();
+    if (gives_back) scheduler_.given_back_.add(std::exchange(deferred.give_back, {}));
     lock.unlock();
     for (; wakes > 0; --wakes) {
       scheduler_.work_.notify_one();
     }
-    for (Queued& delivery : std::exchange(deferred.give_back, {})) {
-      scheduler_.give_back_(std::move(delivery));
-    }
+    if (gives_back) scheduler_.given_back_.run();
     for (Publication& publication : std::exchange(deferred.publish, {})) {
       scheduler_.parts_.transport.publish(std::move(publication));
     }
@@ -54,7 +54,7 @@ class Scheduler::Change {
 
 Scheduler::Scheduler(const BusParts& parts, std::function<void(Queued&&)> give_back)
     : parts_(parts),
-      give_back_(std::move(give_back)),
+      given_back_(std::move(give_back)),
       queue_of_(parts.subscriptions.subscribers().size()),
       failures_(queue_of_.size(), RecentFailures(messages_in_an_outage, outage_window)),
       turns_(parts.subscriptions.queues().size(), limits_of(parts.subscriptions)) {
@@ -132,9 +132,12 @@ void Scheduler::end(const Job& job) {
 
 bool Scheduler::wait_until_idle(Clock::duration limit) {
   std::unique_lock lock(mutex_);
-  return idle_.wait_for(lock, limit, [this] {
+  const bool idle = idle_.wait_for(lock, limit, [this] {
     return turns_.running() == 0 && std::ranges::all_of(readers_, &QueueReader::has_stopped);
   });
+  lock.unlock();
+  if (idle) given_back_.wait_until_empty();
+  return idle;
 }
 
 Circumstances Scheduler::failed(const Subscriber& subscriber, const FailedMessage& message) {

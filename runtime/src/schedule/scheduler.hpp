@@ -10,6 +10,7 @@
 
 #include <twolane/bus.hpp>
 
+#include "schedule/hand_over.hpp"
 #include "schedule/queue_reader.hpp"
 
 namespace twolane::detail {
@@ -17,7 +18,8 @@ namespace twolane::detail {
 /// Hands jobs to the workers. It holds the one lock under which `Turns` and each queue's reader make their decisions.
 class Scheduler {
  public:
-  /// `give_back` is called with no lock held, on any thread.
+  /// `give_back` is called with no lock held, on any thread, and in the order in which the readers gave up the
+  /// deliveries.
   Scheduler(const BusParts& parts, std::function<void(Queued&&)> give_back);
 
   /// Opens every work queue, and then lets deliveries flow. Throws `ConnectionError`.
@@ -63,7 +65,8 @@ class Scheduler {
   void resume_if_free();
 
   const BusParts& parts_;
-  const std::function<void(Queued&&)> give_back_;
+  /// If a key's later message were copied to the held queue first, a crash between the copies would put it first.
+  HandOver<Queued> given_back_;
 
   mutable std::mutex mutex_;
   std::condition_variable work_;

@@ -4,6 +4,7 @@ twolane_add_gtest(pipeline_tests
   breaker_test.cpp
   defaults_test.cpp
   delay_test.cpp
+  hand_over_test.cpp
   intake_test.cpp
   key_lines_test.cpp
   middleware_test.cpp
