@@ -1,5 +1,6 @@
 #include "check/console.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
@@ -28,6 +29,22 @@ void tell_blind_spots(const Report& report, Blindness kind, bool are_allowed) {
     say("note: and " + std::to_string(count - most_examples) + " more; --format=json lists them");
   }
   if (!are_allowed) say("note: " + how_to_allow(kind, true));
+}
+
+std::set<std::string> folders_used_by(const Index& index) {
+  std::set<std::string> written;
+  for (const std::string& file : index.left_out)
+    written.insert(parent_directory(file));
+  llvm::DenseSet<const Input*> seen;
+  for (const IndexEntry& entry : index.entries) {
+    for (const auto& input : entry.inputs) {
+      if (seen.insert(input.get()).second) written.insert(parent_directory(input->path));
+    }
+  }
+  std::set<std::string> folders;
+  for (const std::string& folder : written)
+    folders.insert(canonical_path(folder));
+  return folders;
 }
 
 }  // namespace
@@ -61,6 +78,22 @@ void tell_failures(const std::vector<ParseFailure>& failures, Configuration& con
     for (const std::string& error : failure.errors)
       llvm::errs() << "  " << printable(error) << "\n";
   }
+}
+
+void tell_libraries(const SourceTree& tree, const Index& index, const std::string& root) {
+  std::set<std::string> libraries;
+  for (const std::string& folder : folders_used_by(index)) {
+    if (is_fetched_dependency(folder + "/", index.directory + "/")) continue;
+    std::string outermost;
+    for (const std::string& above : folders_above(folder + "/file")) {
+      if (!tree.contains(above) || tree.is_own(above + "/file")) break;
+      outermost = above;
+    }
+    if (!outermost.empty()) libraries.insert(shortened(outermost, root));
+  }
+  if (libraries.empty()) return;
+  say("note: library code is not checked in " + llvm::join(libraries, ", ") +
+      "; to mark a folder as yours, put an empty file named .twolane-own in it");
 }
 
 void tell_limits(const Report& report, bool quiet) {

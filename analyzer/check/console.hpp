@@ -16,6 +16,9 @@ IndexUpdate update_with_progress(const Database& database, Configuration& config
 
 void tell_failures(const std::vector<ParseFailure>& failures, Configuration& configuration);
 
+// Names the project's folders that the build uses and that are taken for libraries, since that guess may be wrong.
+void tell_libraries(const SourceTree& tree, const Index& index, const std::string& root);
+
 // Prints the ambiguous duplicate definitions and the blind spots, and how to accept each blind spot that fails the run.
 void tell_limits(const Report& report, bool quiet);
 

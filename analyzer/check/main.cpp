@@ -70,6 +70,7 @@ class Run {
     Report report = survey.report();
     if (!configuration_.errors().empty()) return fail(configuration_.errors().front());
     llvm::append_range(report.blind_spots, selection_.blind_spots(database_, update, configuration_));
+    if (!line_.quiet) tell_libraries(*database_.tree, *update.index, report.root);
     summary_ += ", " + counted(report.analysis.handlers, "handler") + ", ";
     if (!line_.new_baseline.empty()) return accept(std::move(report));
 

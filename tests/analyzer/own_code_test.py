@@ -69,6 +69,17 @@ class PlacesTest(ProjectTest):
         self.database([f"-I{self.root}/third_party"], app=["main.cpp", "third_party/rule.cpp"])
         self.assertEqual(json.loads(self.check("--format=json", status=0).stdout)["unseen"], [])
 
+    def test_the_folders_that_are_taken_for_libraries_are_named(self):
+        self.write({"main.cpp": CALLER, "third_party/tiny/rule.hpp": INLINE_RULE, "vendor/big/LICENSE": "",
+                    "vendor/big/src/big.cpp": "", "3rdparty/unused.hpp": "", "build/_deps/fetched-src/fetched.cpp": ""})
+        self.database([f"-I{self.root}/third_party/tiny"],
+                      app=["main.cpp", "vendor/big/src/big.cpp", "build/_deps/fetched-src/fetched.cpp"])
+        for run in ["cold", "unchanged"]:
+            with self.subTest(run):
+                self.assertIn("not checked in third_party, vendor/big; ", self.check(status=0).stderr)
+        self.write({"third_party/tiny/.twolane-own": "", "vendor/.twolane-own": ""})
+        self.assertNotIn("not checked", self.check(status=1).stderr)
+
     def test_a_source_in_a_bundled_folder_with_no_licence_is_the_projects(self):
         self.write({"main.cpp": HANDLER_FILE, "bundled/order.cpp": RULE_FILE})
         self.database(app=["main.cpp", "bundled/order.cpp"])
