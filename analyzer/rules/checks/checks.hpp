@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "rules/findings.hpp"
 #include "rules/lanes.hpp"
 
@@ -12,6 +14,14 @@ struct CheckScope {
   const Options& options;
   const Listeners& listeners;
   Findings& findings;
+
+  // Whether a function whose findings are wanted has any such entries. If none has, a check need not walk the program.
+  template <class List>
+  bool decides_any(List Function::* entries) const {
+    return std::ranges::any_of(program.program().functions(), [&](const Function* function) {
+      return !(function->*entries).empty() && findings.decides(*function);
+    });
+  }
 };
 
 // Gives each check the handlers of the program, and the throws that leave them.

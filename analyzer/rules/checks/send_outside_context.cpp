@@ -27,7 +27,7 @@ void report(const CheckScope& scope, const Handler& handler, const Reach::Visit&
 }  // namespace
 
 void check_sends_outside_context(const CheckScope& scope) {
-  if (!scope.options.is_on(Check::send_outside_context)) return;
+  if (!scope.options.is_on(Check::send_outside_context) || !scope.decides_any(&Function::sends)) return;
   std::map<Id, Reach> reach_of_bus;
   const auto follow = [&](const Handler& handler, const std::vector<const Escapes::Instance*>& starts) {
     if (!handler.uses_runtime()) return;

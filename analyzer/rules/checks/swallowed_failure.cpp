@@ -156,7 +156,7 @@ void check_handlers(const CheckScope& scope, const std::vector<const Handler*>& 
 }  // namespace
 
 void check_swallowed_failures(const CheckScope& scope) {
-  if (!scope.options.is_on(Check::swallowed_failure)) return;
+  if (!scope.options.is_on(Check::swallowed_failure) || !scope.decides_any(&Function::clauses)) return;
   // Handlers with and without the runtime reply differently, so a clause that both kinds reach is judged for each.
   std::array<std::vector<const Handler*>, 2> by_use_of_runtime;
   for (const Handler& handler : scope.program.handlers())
