@@ -16,7 +16,15 @@ constexpr int most_chains = 48;
 constexpr std::size_t most_borrowed = 2;
 constexpr int deepest_catch = 6;
 // The usual call depth from a handler, through a service and an entity, to the entity's helper.
-constexpr std::uint32_t shallow = 3;
+constexpr int few_calls = 3;
+// How many of those functions usually have conditions of their own. Any number of others may stand between them.
+constexpr std::uint32_t few_layers = 2;
+
+bool is_far(const CallContext* context) {
+  for (int calls = 0; !context->is_entry && calls < few_calls; ++calls)
+    context = context->callers.front().context;
+  return !context->is_entry;
+}
 
 Reason reason_of(OriginSet origins) {
   if (has(origins, origin::status)) {
@@ -292,7 +300,8 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
   const bool is_tie = verdict.reason >= Reason::own && verdict.reason <= Reason::indirect;
   const Symbol& method = *called_as(provenance, context).symbol;
   return {.tone = tone_of({site.message, type_names(type) + " , " + site.origin->maker, site.guard->names}),
-          .is_deep = context.depth > shallow,
+          .is_far = is_far(&context),
+          .is_deep = is_far(&context) && context.depth > few_layers,
           .is_logic_error = type == standard_type("logic_error"),
           .is_foreign_type = nature(type) == Nature::foreign,
           .is_in_const_method = method.is_const,

@@ -6,6 +6,13 @@ using enum Verdict::Reason;
 
 namespace {
 
+// Whether the condition is like `folder.size() >= 9`, in which no operation's result can be hidden.
+bool compares_state(const Verdict& verdict) {
+  if (!verdict.context || verdict.term == 0 || has(verdict.origins, origin::chosen)) return false;
+  const Term& condition = verdict.context->terms()[verdict.term];
+  return condition.kind == Term::Kind::operation && is_comparison(condition.op());
+}
+
 // Sets the confidence from the data flow's reason, raised or lowered by the throw's words.
 void break_tie(Verdict& verdict, const Appearance& appearance) {
   const Tone& tone = appearance.tone;
@@ -18,33 +25,36 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
   const bool is_trouble = tone.outage || tone.bug || appearance.reports_status;
   const bool refuses = tone.plain_refusal || (tone.refusal && !is_trouble);
   const bool is_machinery = !refuses && (is_trouble || tone.machinery || tone.failure);
-  const bool is_unanswered = appearance.asks_question && !is_machinery && !appearance.is_deep;
+  const bool is_unanswered = appearance.asks_question && !is_machinery && !appearance.is_far;
   switch (verdict.reason) {
     case message:
     case caught_refusal:
     case selected:
       if (!tone.refusal && appearance.is_deep && is_machinery) return give(Confidence::possible, of_machinery);
       // As in `if (!repository.update(order)) throw Error("failed to ship")`.
-      if (!tone.refusal && verdict.reason == selected && (tone.outage || (tone.failure && tone.machinery)))
+      if (!tone.refusal && verdict.reason == selected &&
+          (tone.outage || (tone.failure && tone.machinery && !compares_state(verdict)))) {
         return give(Confidence::possible, of_machinery);
+      }
       return give(Confidence::likely);
     case indirect:
       if (is_machinery) return give(Confidence::possible, of_machinery);
       return give(refuses || !appearance.is_deep ? Confidence::likely : Confidence::possible);
     case mixed:
     case asked:
-      if ((refuses && (verdict.reason == mixed || !appearance.is_deep)) || is_unanswered)
+      if ((refuses && (verdict.reason == mixed || !appearance.is_far)) || is_unanswered)
         return give(Confidence::likely, of_refusal);
       return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
     case refused_input:
-      if ((refuses && !tone.failure) || is_unanswered) give(Confidence::likely, of_refusal);
+      if ((refuses && !tone.failure && !appearance.is_deep) || is_unanswered) give(Confidence::likely, of_refusal);
       return;
     case unknown:
       if (tone.plain_refusal) return give(Confidence::likely, of_refusal);
       return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
     case own:
     case undecided:
-      if (refuses && !tone.declares_bug) give(Confidence::possible, of_refusal);
+      if (!refuses || tone.declares_bug) return;
+      return give(tone.plain_refusal && verdict.reason == own ? Confidence::likely : Confidence::possible, of_refusal);
       return;
     default:
       return;
@@ -62,7 +72,7 @@ std::string_view doubt_about(const Verdict& verdict, const Appearance& appearanc
     return "an accessor usually checks an invariant of its object";
   }
   const bool is_stored = has(verdict.origins, origin::loaded) && !has(verdict.origins, origin::message);
-  if (appearance.fills_object && (is_stored || (appearance.is_deep && has(verdict.origins, origin::selected))))
+  if (appearance.fills_object && (is_stored || (appearance.is_far && has(verdict.origins, origin::selected))))
     return "it checks an object that is built from stored state, which was checked when it was stored";
   if (!appearance.is_deep) return {};
   if (appearance.is_logic_error && (!tone.refusal || tone.bug)) return "std::logic_error is usually thrown for a bug";

@@ -52,7 +52,8 @@ struct Verdict {
 // What else is known of a throw.
 struct Appearance {
   Tone tone;
-  bool is_deep = false;         // it is many calls below a handler, where most checks are of the program's invariants
+  bool is_far = false;          // it is many calls below a handler
+  bool is_deep = false;         // and below many functions that decide, where most checks are of invariants
   bool is_logic_error = false;  // exactly that type
   bool is_foreign_type = false;
   bool is_in_const_method = false;

@@ -8,6 +8,9 @@ namespace {
 constexpr std::string_view plain_refusal =
     "insufficient funds|insufficient balance|insufficient stock|not enough funds|not enough money|not enough stock|"
     "out of stock|sold out|fully booked|already booked|already paid|already shipped|already refunded";
+// A limit for a period of the calendar is a quota, even if the program counts it for all senders together.
+constexpr std::string_view limits = "too many|limit|quota|exceed*";
+constexpr std::string_view periods = "today|daily|weekly|monthly|per day|per week|per month|this week|this month";
 constexpr std::string_view refusal =
     "invalid|not valid|not a valid|bad|illegal|malformed|not found|no such|unknown|unrecogni*|not exist|doesnt exist|"
     "not registered|already|duplicate|insufficient|not enough|must|cannot be|cant be|may not|required|requires|missing|"
@@ -21,7 +24,7 @@ constexpr std::string_view outage =
     "handshake|broken pipe|i o|io|errno|strerror|out of memory|not enough memory|insufficient memory|allocat*|malloc|"
     "mmap|deadlock|mutex|disk|unavailable|is down|not responding|timeout|timed out|shut down|shutting down|"
     "environment variable|config|configuration|configured|misconfigured|cannot open|could not open|failed to open|"
-    "unable to open|upstream|overloaded|no space left|too many open files";
+    "unable to open|upstream|overloaded|no space left|too many open files|retries";
 constexpr std::string_view machinery =
     "database|db|sql*|query|backend|broker|server|network|gateway|cache|pool|storage|file|directory|stream|"
     "thread*|response|try again";
@@ -36,7 +39,7 @@ constexpr std::string_view declared_bug =
     "internal error|server error|logic error|bug|invariant|assert*|impossible|never happen|not happen|cant "
     "happen|cannot happen|"
     "never be reached|not reach|never get here|unreachable code|unimpl*|not implemented|not yet implemented|todo|fixme|"
-    "programming error|sanity|null pointer|called|must call|before calling";
+    "programming error|sanity|null pointer|called|call to|must call|before calling";
 
 // "Queue::erase() found no item" is written for a programmer.
 bool names_code(std::string_view text) {
@@ -52,7 +55,7 @@ Tone tone_of(const ThrowWords& words) {
   const Words guard(words.guard_names);
   const auto says = [&](std::string_view phrases) { return message.has_any(phrases) || type.has_any(phrases); };
   Tone tone;
-  tone.plain_refusal = says(plain_refusal);
+  tone.plain_refusal = says(plain_refusal) || (says(limits) && says(periods));
   tone.refusal = tone.plain_refusal || message.has_any(refusal) || (type.has_any(refusal) && !message.has_any(failure));
   tone.outage = says(outage);
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);

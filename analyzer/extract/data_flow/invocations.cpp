@@ -33,6 +33,19 @@ bool may_be_check(const FunctionDecl* function) {
                                    Words(simple_name(function)).has_any("check*|valid*|require*|ensure*|verify|throw"));
 }
 
+// Whether the call adds to its operand, which then records that the call's branch was taken. Validation is often
+// written so: `problems.push_back("no id")`, `text << "no id"`, `errors.add("no id")`.
+bool collects(const Invocation& call, unsigned position, const ValueDecl* operand, Home home) {
+  const OverloadedOperatorKind symbol = call.callee->getOverloadedOperator();
+  if (symbol == OO_LessLess) return operand && simple_name(class_of(operand->getType())).ends_with("stringstream");
+  if (position != 0) return false;
+  const Words name(simple_name(call.callee));
+  if (home == Home::standard) return name.has_any("push|emplace|insert|append") || symbol == OO_PlusEqual;
+  const auto* local = dyn_cast_or_null<VarDecl>(operand);
+  return home == Home::project && local && local->hasLocalStorage() && call.callee->getReturnType()->isVoidType() &&
+         name.has_any("add|push|append|report|reject|fail|error");
+}
+
 }  // namespace
 
 TermId DataFlow::invoke(const Invocation& call) {
@@ -143,7 +156,7 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
     const auto* access = dyn_cast<MemberExpr>(bare);
     const ValueDecl* variable = name ? name->getDecl() : access ? access->getMemberDecl() : nullptr;
     // Another operand may be a part of the same object, and have been written already.
-    const TermId before = variable ? current(bare) : operands[position];
+    const TermId before = variable || isa<CXXThisExpr>(bare) ? current(bare) : operands[position];
     TermId after = table_.add({.kind = Term::Kind::output,
                                .position = static_cast<std::uint16_t>(position),
                                .id = variable ? symbols_.of(variable) : 0},
@@ -152,11 +165,7 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
       write_captures(lambda, after);
       continue;
     }
-    // `problems.push_back("no id")` records that its branch was taken.
-    const bool collects = position == 0 && catalog_.home(call.callee) == Home::standard &&
-                          (Words(simple_name(call.callee)).has_any("push|emplace|insert|append") ||
-                           call.callee->getOverloadedOperator() == OO_PlusEqual);
-    if (collects) after = conditional(after, bare);
+    if (call.callee && collects(call, position, variable, catalog_.home(call.callee))) after = conditional(after, bare);
     assign(bare, after, Write::updates);
   }
 }

@@ -159,7 +159,10 @@ TermId DataFlow::conditional(TermId value, const Expr* target) {
   const TermId step = table_.enclosing_step(path_);
   const auto* name = dyn_cast<DeclRefExpr>(strip(target));
   const TermId declared_in = name ? states_.lookup(name->getDecl()).declared_in : 0;
-  return step == declared_in || is_loop_increment_ ? value : table_.add({.kind = Term::Kind::chosen}, {value, step});
+  if (step == declared_in || is_loop_increment_) return value;
+  // In a loop, `if (...) continue;` selects what follows as a branch does.
+  const bool is_in_loop = step != 0 && table_.terms()[step].kind == Term::Kind::loop;
+  return table_.add({.kind = Term::Kind::chosen}, {value, is_in_loop ? table_.deciding_step(path_) : step});
 }
 
 // Restores the variables to their state at `to`, and returns the values that were undone.

@@ -240,7 +240,9 @@ Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId c
   if (terms[constant].kind == Term::Kind::named) return provenance.meaning(terms[constant].id).code;
   if (terms[constant].kind != Term::Kind::number) return Code::other;
   const Id http = terms[constant].id;
-  return http == 404 || http == 409 || http == 422 ? Code::miss : http == 200 ? Code::success : Code::other;
+  return http == 402 || http == 404 || http == 409 || http == 422 ? Code::miss
+         : http == 200                                            ? Code::success
+                                                                  : Code::other;
 }
 
 // Handles are not always followed, so an operation that was not seen to be given the message may have been.

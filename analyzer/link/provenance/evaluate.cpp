@@ -201,7 +201,15 @@ class Evaluator {
         (counts_rows(right_term) && has(left.origins, sender))) {
       return Data::of(status | asked | unknown);
     }
-    if (!has(origins, status)) return Data::of(origins);
+    if (!has(origins, status)) {
+      if (has(origins, sender) || relation != Operator::equal) return Data::of(origins);
+      const auto is = [&](Meaning::Code code) {
+        return code_of(provenance_, terms_, left_term) == code || code_of(provenance_, terms_, right_term) == code;
+      };
+      // A code such as 404 that was read from a peer's reply is about data. Unseen code's `Result::error` is not.
+      if (has(origins, loaded) && is(Meaning::Code::miss)) return Data::of(answer_about_data(origins));
+      return Data::of(has(origins, unknown) && is(Meaning::Code::failure) ? with(origins, status) : origins);
+    }
     const Data& reported = has(left.origins, status) ? left : right;
     const Meaning::Code code = code_of(provenance_, terms_, has(left.origins, status) ? right_term : left_term);
     return Data::of(code == Meaning::Code::miss || code == Meaning::Code::row ? answer_about_data(reported.origins)
@@ -249,6 +257,9 @@ class Evaluator {
     const unsigned is_outside = provenance_.is_outside(*callee.call) ? outside : 0;
     const Data object = at(operands.front());
     if (meaning.is_status) return Data::of(status | is_outside | asked_about(operands));
+    // `if (!repository.save(order))` tests an operation, which may also have refused what it was given.
+    if (meaning.role == Role::operates && !has(object.origins, message))
+      return Data::of(status | unknown | is_outside | asked_about(operands));
     // It is taken for a getter of the object, or for a constructor that keeps what it is given.
     if (meaning.symbol->is_constructor) return Data::of(whole(joined(operands)) | is_outside);
     if (has(object.origins, meaning.symbol->is_const ? sender : message))

@@ -1,11 +1,62 @@
 #include "link/provenance/meanings.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
 namespace {
 
 using enum Meaning::Role;
+
+// A Bloom filter of the first three letters of each item in a list.
+class Initials {
+ public:
+  constexpr Initials(std::string_view list, char separator) {
+    for (std::size_t start = 0; start < list.size(); start = std::min(list.find(separator, start), list.size()) + 1) {
+      std::size_t hash = 0;
+      for (const char letter : list.substr(start, 3)) {
+        if (letter < 'a' || letter > 'z') break;
+        hash = (hash * 31 + static_cast<std::size_t>(letter)) % 251;
+      }
+      bits_[hash / 64] |= std::uint64_t{1} << (hash % 64);
+    }
+  }
+
+  bool meets(const Initials& other) const {
+    return !std::ranges::equal(bits_, other.bits_, [](auto mine, auto theirs) { return (mine & theirs) == 0; });
+  }
+
+ private:
+  std::array<std::uint64_t, 4> bits_{};
+};
+
+// As for `Words::has_any`. A '*' must follow at least three letters.
+struct Phrases {
+  consteval Phrases(const char* list) : text(list), initials(list, '|') {}
+  std::string_view text;
+  Initials initials;
+};
+
+// The editor classifies every symbol that an edit reaches, and most names are in no list. This tells so without a
+// search.
+class Name {
+ public:
+  explicit Name(std::string_view text)
+      : words_(text), snake_case_(words_.snake_case(text.size() + 1)), initials_(snake_case_, '_') {}
+
+  bool has_any(const Phrases& phrases) const {
+    return initials_.meets(phrases.initials) && words_.has_any(phrases.text);
+  }
+  bool is_one_word() const { return snake_case_.find('_') == std::string::npos; }
+  std::string_view first_word() const { return std::string_view(snake_case_).substr(0, snake_case_.find('_')); }
+
+ private:
+  Words words_;
+  std::string snake_case_;
+  Initials initials_;
+};
 
 // C functions that touch nothing outside the process.
 constexpr std::string_view pure_c_prefixes = "str|mem|wcs|wmem|mb|wc|ato|is|to|hton|ntoh|inet_|__builtin|__ctype|u_";
@@ -17,23 +68,25 @@ constexpr std::string_view lookups =
     "find|find_if|find_if_not|at|operator[]|count|contains|lower_bound|upper_bound|equal_range|binary_search|insert|"
     "emplace|try_emplace|insert_or_assign|erase|extract";
 constexpr std::string_view pure_libraries = "boost|fmt|nlohmann|absl|tl|gsl|rapidjson|simdjson|Json|YAML|toml|re2|date";
-constexpr std::string_view io_libraries = "asio|beast|filesystem|process|interprocess|iostreams|dll|mysql|redis";
+constexpr Phrases io_libraries = "asio|beast|filesystem|process|interprocess|iostreams|dll|mysql|redis";
 
 // Words in the names of functions whose code cannot be seen.
-constexpr std::string_view parsing =
+constexpr Phrases parsing =
     "parse*|decode*|unescape|compile|convert|validate|valid|verify|match*|compare|cmp|equal*|iequals|from string|"
     "from json|loads|scan";
-constexpr std::string_view transfer =
+constexpr Phrases transfer =
     "read*|write*|send*|recv*|receive*|open|close|connect|flush|sync|commit|perform|wait*|lock|alloc*|new|init*";
-constexpr std::string_view asking =
+constexpr Phrases asking =
     "find*|get|hget|lookup|search|fetch|contains|count|exist*|has|is|empty|size|length|next|column|value|ismember|"
     "sismember|setnx|pqget*";
-constexpr std::string_view counting_rows =
-    "rows|affected|changes|execute update|pqntuples|ntuples|tuples|matched count";
+constexpr std::string_view acting =
+    "save|store|persist|insert|update|put|write|flush|commit|rollback|send|deliver|notify|publish|enqueue|upload|"
+    "exec|execute";
+constexpr Phrases counting_rows = "rows|affected|changes|execute update|pqntuples|ntuples|tuples|matched count";
 
-constexpr std::string_view status_words =
+constexpr Phrases status_words =
     "ok|good|bad|fail*|err|errno|error*|status|code|rc|ret|retval|success*|succeeded|connected|alive|acknowledged";
-constexpr std::string_view miss_words =
+constexpr Phrases miss_words =
     "notfound|not found|no data|nodata|constraint|duplicate|dup|unique|conflict|already exists|keyexist|reply nil";
 
 bool starts_with_any(std::string_view name, std::string_view prefixes) {
@@ -51,7 +104,7 @@ bool is_status_type(const Symbol& symbol) {
     return is_one_of(type, "error_code|error_condition|errc|future_status|cv_status") || type.ends_with("fstream");
   }
   return symbol.type_home == Home::library && type != "StatusOr" &&
-         (Words(type).has_any("status|error|err|errc|outcome") || type.ends_with("code") || type.ends_with("Code"));
+         (Name(type).has_any("status|error|err|errc|outcome") || type.ends_with("code") || type.ends_with("Code"));
 }
 
 Meaning::Role role_in_standard(const Symbol& symbol) {
@@ -78,7 +131,7 @@ Meaning::Role role_in_standard(const Symbol& symbol) {
 
 Meaning::Role role_of(const Symbol& symbol) {
   const std::string_view name = symbol.last_name();
-  const Words words(name);
+  const Name words(name);
   if (symbol.home == Home::runtime) {
     return words.has_any("header*|body|message context|message id|correlation|sender|reply to") ? reads_message
                                                                                                 : computes;
@@ -92,7 +145,7 @@ Meaning::Role role_of(const Symbol& symbol) {
   } else if (name == "operator()" && symbol.name.find("function") != std::string::npos) {
     return invokes;
   } else if (is_one_of(std::string_view(symbol.name).substr(0, symbol.name.find(':')), pure_libraries) &&
-             !Words(symbol.name).has_any(io_libraries)) {
+             !Name(symbol.name).has_any(io_libraries)) {
     return symbol.is_constructor || name.starts_with("make_") ? holds : is_one_of(name, lookups) ? looks_up : computes;
   }
   if (words.has_any(miss_words) || words.has_any(counting_rows)) return queries;
@@ -105,7 +158,7 @@ Meaning::Role role_of(const Symbol& symbol) {
   return symbol.is_const || name.starts_with("operator") ? computes : acts;
 }
 
-Meaning::Code code_of(const Words& name) {
+Meaning::Code code_of(const Name& name) {
   using enum Meaning::Code;
   if (name.has_any(miss_words) || name.has_any("sqlite done")) return miss;
   if (name.has_any("row")) return row;
@@ -118,7 +171,7 @@ Meaning::Code code_of(const Words& name) {
 Meaning Meanings::of(Id id) {
   if (const auto found = known_.find(id); found != known_.end()) return found->second;
   const Symbol& symbol = workspace_.symbol(id);
-  const Words name(symbol.last_name());
+  const Name name(symbol.last_name());
   Meaning meaning{&symbol};
   if (symbol.home != Home::project || symbol.is_c) meaning.role = role_of(symbol);
   meaning.code = code_of(name);
@@ -130,14 +183,18 @@ Meaning Meanings::of(Id id) {
   meaning.names_error = name.has_any("fail*|bad|err*|eof") || symbol.last_name() == "operator!" ||
                         last_part(symbol.type).starts_with("error");
   // A C function with a one-word name is assumed to belong to the system.
-  const bool is_of_third_party =
-      symbol.is_c ? name.snake_case(2).find('_') != std::string::npos : symbol.home == Home::library;
+  const bool is_of_third_party = symbol.is_c ? !name.is_one_word() : symbol.home == Home::library;
   meaning.names_existence = name.has_any("exists|is regular|is directory");
   meaning.may_judge_input =
       (is_of_third_party && !name.has_any(transfer)) || meaning.names_existence || name.has_any("stat|lstat|access");
   meaning.names_parser = name.has_any(parsing);
   meaning.names_setter = symbol.last_name() == "operator=" || name.has_any("set|assign|append|parse");
   meaning.names_question = name.has_any("find*|get|lookup|search|fetch|contains|exist*|has|is|can|parse|valid*");
+  const bool tells_outcome = symbol.shape == Symbol::Shape::boolean || symbol.shape == Symbol::Shape::number;
+  if (symbol.home == Home::project && !symbol.is_c && !symbol.is_const && tells_outcome &&
+      is_one_of(name.first_word(), acting)) {
+    meaning.role = operates;
+  }
   meaning.counts_rows = name.has_any(counting_rows);
   meaning.names_miss = name.has_any(miss_words);
   return known_[id] = meaning;

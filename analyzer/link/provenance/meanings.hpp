@@ -6,7 +6,7 @@
 namespace twolane::analyzer {
 
 struct Meaning {
-  // Of a library function.
+  // Of a function whose code cannot be seen.
   enum class Role : std::uint8_t {
     computes,  // its result depends on its operands alone
     holds,     // its result is its operands, put together

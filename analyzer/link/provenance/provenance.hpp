@@ -25,7 +25,7 @@ struct CallContext {
   std::vector<Data> values;
   std::vector<Callee> callees;           // in the order of their terms
   llvm::SmallVector<Caller, 1> callers;  // the first is the nearest to a handler
-  std::uint32_t depth = 0;               // calls from the nearest handler
+  std::uint32_t depth = 0;               // how many callers with conditions lie between it and a handler
   bool is_entry = false;
   bool is_dead = false;  // it stands for the calls whose conditions are constant and false
   bool does_io = false;

@@ -40,6 +40,9 @@ HANDLER void own_values(const Order& order) {
   if (attempts_left == 0) throw Error("gave up");
   if (!is_market_open) throw Error("the market is closed");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (attempts_left > 3) throw Error("too many orders today");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (attempts_left < -3) throw Error("too many retries");
   if (setting("width") > 80) throw Error("x");
   batch.begin();
   batch.add(order.id);

@@ -73,7 +73,6 @@ HANDLER void answers_of_code_that_is_not_here(const Order& order) {
   if (!price_of(order.id)) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (!save(order)) throw Error("failed to save");
-  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
 }
 
 struct State {

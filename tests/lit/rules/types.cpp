@@ -56,7 +56,13 @@ void fourth(int n) {
   if (n == 2) throw std::logic_error("the order is already closed");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
-void third(int n) { fourth(n); }
-void second(int n) { third(n); }
-void first(int n) { second(n); }
+void third(int n) {
+  if (n < 30) fourth(n);
+}
+void second(int n) {
+  if (n < 40) third(n);
+}
+void first(int n) {
+  if (n < 50) second(n);
+}
 HANDLER void a_logic_error_far_from_the_handler(int n) { first(n); }

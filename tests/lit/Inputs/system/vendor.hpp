@@ -10,6 +10,7 @@ extern "C" {
 struct db_handle;
 enum db_result { DB_OK, DB_ROW, DB_BUSY, DB_NOTFOUND, DB_CONSTRAINT };
 db_handle* db_open(const char* name);
+db_result db_bind(db_handle* handle, const char* value);
 db_result db_step(db_handle* handle);
 char* db_read(db_handle* handle, const char* key, db_result* result);
 int db_column_int(db_handle* handle, int column);
