@@ -55,7 +55,6 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
     case undecided:
       if (!refuses || tone.declares_bug) return;
       return give(tone.plain_refusal && verdict.reason == own ? Confidence::likely : Confidence::possible, of_refusal);
-      return;
     default:
       return;
   }
