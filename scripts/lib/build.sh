@@ -42,8 +42,9 @@ configure_tests() { configure "$1" -DBUILD_TESTING=ON -DTWOLANE_WERROR=ON "${@:2
 # build FOLDER [TARGET...]
 build() { cmake --build "$1" --parallel "$jobs" ${2:+--target "${@:2}"}; }
 
-# run_tests FOLDER CTEST_ARGUMENT...: three at once, since most of them wait for a server.
-run_tests() { ctest --test-dir "$1" -j3 --output-on-failure --no-tests=error "${@:2}"; }
+# run_tests FOLDER CTEST_ARGUMENT...: three at once, since most of them wait for a server. A failed suite prints only
+# its failed tests.
+run_tests() { GTEST_BRIEF=1 ctest --test-dir "$1" -j3 --output-on-failure --no-tests=error "${@:2}"; }
 
 # timed LABEL COMMAND...
 timed() {

@@ -36,13 +36,18 @@ class Prefetch : public ::testing::TestWithParam<QueueKind> {
                                   arrived.put(std::move(delivery));
                                 }
                               }});
-    for (int number = 0; number < backlog; ++number) {
-      transport->publish({.message = {.routing_key = queue->name, .body = std::to_string(number)},
+    publish(backlog);
+    confirmed.take(backlog);
+    transport->set_flow(source, true);
+  }
+
+  /// It does not wait for the confirms.
+  void publish(int count) {
+    for (; count > 0; --count) {
+      transport->publish({.message = {.routing_key = queue->name, .body = std::to_string(published++)},
                           .queue = queue,
                           .done = [this](const detail::PublishResult&) { confirmed.put(true); }});
     }
-    confirmed.take(backlog);
-    transport->set_flow(source, true);
   }
 
   void hold(std::size_t count) {
@@ -77,6 +82,7 @@ class Prefetch : public ::testing::TestWithParam<QueueKind> {
   const std::shared_ptr<detail::Transport> transport = factory([](Level, const std::string&) {});
   detail::SourceId source = 0;
   std::deque<Delivery> held;
+  int published = 0;
   int next = 0;
 };
 
@@ -110,6 +116,44 @@ TEST_P(Prefetch, ChangesUnderLoadLoseRepeatAndReorderNothing) {
   }
   transport->close(detail::Clock::now() + patience);
   EXPECT_FALSE(Probe(url).try_take(queue->name));
+}
+
+TEST_P(Prefetch, AChangeWhileMessagesArriveAtAnEmptyQueueRequeuesNone) {
+  read(0, 1000);
+  transport->sync();
+  for (int change = 1; change <= 5; ++change) {
+    transport->set_prefetch(source, change % 2 == 0 ? 1000 : 999);
+    // Too few to use up the prefetch.
+    for (int step = 0; step < 60; ++step) {
+      publish(3);
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    ASSERT_NO_FATAL_FAILURE(hold(180));
+    acknowledge(180);
+  }
+}
+
+TEST_P(Prefetch, AChangeOnAnEmptyQueueAppliesToTheNextBacklog) {
+  read(1, 2);
+  hold(1);
+  transport->set_prefetch(source, 16);
+  publish(100);
+  confirmed.take(100);
+  hold(16);
+  acknowledge(2);
+  expect_to_hold_exactly(16);
+}
+
+TEST_P(Prefetch, WhatIsRequeuedUnderAnEnforcedSmallerPrefetchStaysInTheQueue) {
+  read(10, 16);
+  hold(10);
+  transport->set_prefetch(source, 2);
+  transport->enforce_prefetch(source);
+  for (const Delivery& delivery : held) {
+    transport->settle(delivery.receipt, Disposition::requeue);
+  }
+  arrived.take(2);
+  EXPECT_TRUE(eventually([&] { return transport->fetch(source).has_value(); }));
 }
 
 TEST_P(Prefetch, ADeliveryWhoseConfirmsNeverComeDoesNotHoldUpLaterAcks) {

@@ -44,6 +44,8 @@ void PlainReader::act(Deferred& deferred) {
   Intake::Actions actions = intake_.take_actions();
   if (actions.push) parts_.transport.set_flow(source_, *actions.push);
   if (actions.prefetch) parts_.transport.set_prefetch(source_, *actions.prefetch);
+  // Under a larger prefetch, what is requeued would come straight back.
+  if (!actions.give_back.empty()) parts_.transport.enforce_prefetch(source_);
   if (actions.count_other_consumers) parts_.transport.count_other_consumers(source_);
   for (Arrival& arrival : actions.give_back) {
     deferred.give_back.push_back({&queue_, std::move(arrival)});

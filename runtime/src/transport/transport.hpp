@@ -137,10 +137,13 @@ class Transport {
   virtual void keep_delay_queues() {}
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
-  /// Changes `Source::prefetch`, to 1 or more, with no requeue and in order. It costs a few round trips. Once fewer
-  /// than `prefetch` are held, that many more may arrive; when the older ones are settled, the bound is exact. It
-  /// replaces the broker's consumer, so a single active consumer would stop being the active one.
+  /// Changes `Source::prefetch`, to 1 or more, with no requeue and in order. It takes effect when the old prefetch is
+  /// next used up, and costs a few round trips. Once fewer than `prefetch` are held, that many more may arrive; when
+  /// the older ones are settled, the bound is exact. It replaces the broker's consumer, so a single active consumer
+  /// would stop being the active one.
   virtual void set_prefetch(SourceId source, int prefetch) = 0;
+  /// Makes a smaller prefetch take effect before any later `settle`. Messages that arrive just then may be reordered.
+  virtual void enforce_prefetch(SourceId /*source*/) {}
   /// Requeues all that the source holds, in order, which separate nacks would not keep. Its receipts go stale, and
   /// `on_lost` may follow. Neither this member nor the next calls back before it returns.
   virtual void return_all(SourceId source) = 0;

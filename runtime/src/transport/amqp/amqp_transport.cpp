@@ -34,6 +34,7 @@ class AmqpTransport final : public Transport {
   void keep_delay_queues() override { keeper_.keep_delay_queues(); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
   void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
+  void enforce_prefetch(SourceId source) override { consumer_.enforce_prefetch(source); }
   void return_all(SourceId source) override { consumer_.return_all(source); }
   void count_other_consumers(SourceId source) override { consumer_.count_other_consumers(source); }
   void sync() override { consumer_.sync(); }

@@ -88,15 +88,9 @@ void Consumer::set_prefetch(SourceId source, int prefetch) {
   if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
-void Consumer::return_all(SourceId source) {
+void Consumer::ask(SourceId source, bool Shared::* what) {
   const std::lock_guard lock(mutex_);
-  shared_[source].return_all = true;
-  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
-}
-
-void Consumer::count_other_consumers(SourceId source) {
-  const std::lock_guard lock(mutex_);
-  shared_[source].count = true;
+  shared_[source].*what = true;
   if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
@@ -268,7 +262,7 @@ void Consumer::work_through_inbox(Session& session) {
       reconcile_at_ = never;
       wanted = shared_;
       for (Shared& shared : shared_) {
-        shared.return_all = shared.count = false;
+        shared.enforce_prefetch = shared.return_all = shared.count = false;
       }
     }
     if (has_task || now >= acks_due_ || std::ranges::any_of(wanted, &Shared::return_all)) {
@@ -332,6 +326,7 @@ void Consumer::reconcile(Session& session, const std::vector<Shared>& wanted) {
   for (SourceId id = 0; id < wanted.size(); ++id) {
     Reader& reader = readers_[id];
     reader.want(wanted[id].push, wanted[id].paused, wanted[id].prefetch);
+    if (wanted[id].enforce_prefetch) reader.enforce_prefetch();
     if (Clock::now() < reader.reopen_at) {
       reconcile_at_ = std::min(reconcile_at_, reader.reopen_at);
       continue;

@@ -25,8 +25,9 @@ class Consumer final : private Link::Client {
   void bind(SourceId source, const std::string& topic);
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
-  void return_all(SourceId source);
-  void count_other_consumers(SourceId source);
+  void enforce_prefetch(SourceId source) { ask(source, &Shared::enforce_prefetch); }
+  void return_all(SourceId source) { ask(source, &Shared::return_all); }
+  void count_other_consumers(SourceId source) { ask(source, &Shared::count); }
   void sync();
   void pause();
   void set_paused(bool paused);
@@ -69,6 +70,7 @@ class Consumer final : private Link::Client {
     std::uint64_t generation = 0;
     int unsent = 0;
     /// Asked for, and not done yet.
+    bool enforce_prefetch = false;
     bool return_all = false;
     bool count = false;
   };
@@ -76,6 +78,7 @@ class Consumer final : private Link::Client {
   void serve(Connection& connection) override;
   void disconnected() override;
 
+  void ask(SourceId source, bool Shared::* what);
   void wait(Session& session, Clock::time_point now, Clock::time_point until);
   void execute(Clock::duration patience, std::function<void(Session&)> run);
   void work_through_inbox(Session& session);

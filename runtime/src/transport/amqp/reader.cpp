@@ -16,9 +16,10 @@ constexpr std::size_t most_remembered_starts = 64;
 /// Moving to another channel costs a few round trips, so it must save many frames.
 constexpr std::size_t overtakings_to_move = 1024;
 constexpr std::size_t frames_worth_a_transaction = 4;
-/// A queue that has not sent this many deliveries in this time is asked whether it has more.
+/// Acks are held back until the prefetch is used up, for as long as this many deliveries come in this time.
 constexpr std::chrono::milliseconds time_to_fill_prefetch{100};
 constexpr int deliveries_in_that_time = 256;
+constexpr std::chrono::seconds time_between_tries{1};
 /// A queue may have messages and send none, as it does to all but a single active consumer.
 constexpr std::chrono::seconds longest_wait_for_deliveries{5};
 constexpr std::chrono::milliseconds time_between_asking{10};
@@ -69,12 +70,8 @@ Clock::time_point Reader::steer_consumer(Connection& connection) {
   if (!is_open()) return Clock::time_point::max();
   if (consumer_ && !push_ && !paused_) {
     end_consumer(connection);
-  } else if (consumer_ && (paused_ || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
-    // This waits as `end_consumer` would, but without holding up the other queues.
-    if (!replace_by_) replace_by_ = Clock::now() + time_to_fill_prefetch;
-    const int used = used_prefetch();
-    const Clock::time_point until = *replace_by_ + used / deliveries_in_that_time * time_to_fill_prefetch;
-    if (used < consumer_->prefetch && Clock::now() < until) return until;
+  } else if (consumer_ && (must_end_consumer() || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
+    if (const std::optional<Clock::time_point> again = await_full_prefetch(connection)) return *again;
     end_consumer(connection);
   }
   const bool pushes = push_ && !paused_;
@@ -83,6 +80,22 @@ Clock::time_point Reader::steer_consumer(Connection& connection) {
   // The last deliveries to an earlier consumer may be among the events, and count as held.
   if (consumers_ > 0 && connection.has_events()) return Clock::now();
   if (std::cmp_less(held(), source_.prefetch)) consume(connection);
+  return Clock::time_point::max();
+}
+
+std::optional<Clock::time_point> Reader::await_full_prefetch(Connection& connection) {
+  const int used = used_prefetch();
+  if (used >= consumer_->prefetch) return std::nullopt;
+  const Clock::time_point now = Clock::now();
+  if (!replace_by_) {
+    if (!must_end_consumer() && (used == 0 || now < try_replacing_at_)) return Clock::time_point::max();
+    replace_by_ = now + time_to_fill_prefetch;
+  }
+  const Clock::time_point until = *replace_by_ + used / deliveries_in_that_time * time_to_fill_prefetch;
+  if (now < until) return until;
+  if (must_end_consumer()) return std::nullopt;
+  release_acks(connection);
+  try_replacing_at_ = now + time_between_tries;
   return Clock::time_point::max();
 }
 
@@ -103,6 +116,10 @@ void Reader::want(bool push, bool paused, int prefetch) {
   push_ = push;
   paused_ = paused && queue().type != QueueType::classic && !source_.one_consumer && !queue().single_active_consumer;
   source_.prefetch = prefetch;
+}
+
+void Reader::enforce_prefetch() {
+  if (consumer_ && consumer_->prefetch > source_.prefetch) consumer_->must_end = true;
 }
 
 void Reader::receive(Delivered&& delivered, Clock::time_point now) {
@@ -250,7 +267,7 @@ void Reader::end_consumer(Connection& connection) {
   };
   connection.divert(channel(), pass_on, [&] {
     // A quorum queue requeues what is in flight to a cancelled consumer, which reorders it and counts as a delivery.
-    // Nothing is in flight once the consumer has used its whole prefetch, or the queue is empty.
+    // Nothing is in flight once the consumer has used its whole prefetch, or the queue is empty and gets no more.
     const Clock::time_point deadline = Clock::now() + longest_wait_for_deliveries;
     while (queue().type != QueueType::classic && Clock::now() < deadline && may_deliver_more(connection)) {
       if (used_prefetch() < consumer_->prefetch) connection.wait(time_between_asking);

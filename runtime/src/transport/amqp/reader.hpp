@@ -12,7 +12,8 @@ namespace twolane::detail::amqp {
 /// One queue being read, on a channel of its own, so that what closes one channel spares the other queues.
 /// Only the consumer's I/O thread touches it.
 ///
-/// A consumer keeps the prefetch that it began with, so a new prefetch needs a new consumer.
+/// A consumer keeps the prefetch that it began with, so a new prefetch needs a new consumer. A quorum queue reorders
+/// what is in flight to a cancelled consumer, so the old one stays until it has used its whole prefetch.
 ///
 /// Behind an unsettled delivery every ack needs its own frame, which slows the broker. So if the prefetch has room,
 /// those acks wait for a delivery that only lacks its confirms. If a delivery is stuck, the reader leaves it on its
@@ -44,6 +45,7 @@ class Reader {
 
   /// `paused` is as in `Transport::pause`.
   void want(bool push, bool paused, int prefetch);
+  void enforce_prefetch();
   /// True while a pause waits for `steer` to cancel the consumer.
   bool is_pausing() const { return paused_ && consumer_; }
   void receive(Delivered&& delivered, Clock::time_point now);
@@ -84,6 +86,7 @@ class Reader {
     int prefetch;
     /// Its deliveries have later tags than this.
     std::uint64_t after_tag;
+    bool must_end = false;
   };
 
   Channel channel() const { return lines_[current_].channel; }
@@ -91,6 +94,10 @@ class Reader {
   /// The line for the next consumer: the current one, an idle one, or one past the last.
   std::size_t best_line() const;
   Clock::time_point steer_consumer(Connection& connection);
+  /// True when the consumer is to be cancelled even if it does not use its whole prefetch.
+  bool must_end_consumer() const { return paused_ || consumer_->must_end; }
+  /// Holds acks back for a while. Nothing when the consumer may be cancelled now, or else when to call it again.
+  std::optional<Clock::time_point> await_full_prefetch(Connection& connection);
   /// Until when the acks behind the line's oldest open delivery wait for it.
   Clock::time_point end_of_patience(const Line& line) const;
   int used_prefetch() const;
@@ -118,6 +125,7 @@ class Reader {
   std::optional<BrokerConsumer> consumer_;
   /// While the consumer waits to be replaced, acks are held back; this is when that ends if few deliveries come.
   std::optional<Clock::time_point> replace_by_;
+  Clock::time_point try_replacing_at_ = {};
   /// Commands sent to the queue since it was last known to have caught up.
   std::size_t ack_commands_ = 0;
   std::optional<Clock::time_point> acks_held_until_;
