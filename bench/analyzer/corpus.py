@@ -70,7 +70,7 @@ def fetch(program: Program, work: Path, source: Path) -> None:
 
 
 def commands_of_make(top: Path) -> list[dict[str, object]]:
-    """The C++ compilations that an Automake makefile would run."""
+    """The C++ compilations that a makefile would run."""
     # A dry run fails where it needs a library from another folder, and prints every compilation all the same.
     plan = subprocess.run(["make", "--dry-run", "--keep-going", "--print-directory", "V=1"], cwd=top,
                           env={**os.environ, "LC_ALL": "C"}, capture_output=True, text=True)
@@ -81,9 +81,8 @@ def commands_of_make(top: Path) -> list[dict[str, object]]:
             directories.append(match[1])
         elif re.match(r"make.*: Leaving directory", line):
             directories.pop()
-        elif match := re.search(r"\bg\+\+ .* -c .*\.(cc|cpp|cxx)$", line):
-            arguments = shlex.split(match[0])
-            entries.append({"directory": directories[-1], "file": arguments[-1], "arguments": arguments})
+        elif match := re.search(r"\bg\+\+ .* -c (?:.* )?(\S+\.(?:cc|cpp|cxx))(?: .*)?$", line):
+            entries.append({"directory": directories[-1], "file": match[1], "arguments": shlex.split(match[0])})
     return entries
 
 
