@@ -11,7 +11,7 @@ bool is_seen_by_caller(const ParmVarDecl* parameter) {
   const QualType type = parameter->getType();
   const CXXRecordDecl* record = class_of(type);
   if (Symbols::shape_of(type) == Symbol::Shape::pointer || (record && record->isLambda())) return true;
-  return type->isReferenceType() && !type.getNonReferenceType().isConstQualified();
+  return is_inserter(type) || (type->isReferenceType() && !type.getNonReferenceType().isConstQualified());
 }
 
 bool names_symbol(const Term& term) {

@@ -32,6 +32,21 @@ bool is_absent(const Expr* expr) {
   return isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expr) || type == "nullopt_t" || type == "none_t";
 }
 
+// Whether `limit` is a constant that no value of the subject's type lies above, or else below.
+bool cannot_pass(const Expr* subject, const Expr* limit, bool upwards, const ASTContext& context) {
+  const QualType type = subject->IgnoreParenImpCasts()->getType();
+  if (!type->isBuiltinType() || !type->isIntegerType() || !limit->getType()->isIntegerType() ||
+      limit->isValueDependent() || (type->isSignedIntegerType() && !subject->getType()->isSignedIntegerType())) {
+    return false;
+  }
+  const std::optional<llvm::APSInt> bound = limit->getIntegerConstantExpr(context);
+  if (!bound) return false;
+  const unsigned width = context.getIntWidth(type);
+  const bool is_unsigned = type->isUnsignedIntegerType();
+  return upwards ? llvm::APSInt::compareValues(*bound, llvm::APSInt::getMaxValue(width, is_unsigned)) >= 0
+                 : llvm::APSInt::compareValues(*bound, llvm::APSInt::getMinValue(width, is_unsigned)) <= 0;
+}
+
 Operator operator_of(BinaryOperatorKind relation) {
   switch (relation) {
     case BO_LT:
@@ -237,6 +252,11 @@ TermId DataFlow::compare(BinaryOperatorKind relation, const Expr* left, const Ex
     const Expr* subject = is_null(right) ? left : right;
     const TermId is_there = presence(result(subject), strip(subject)->getType());
     return relation == BO_NE ? is_there : table_.operation(Operator::negation, {is_there});
+  }
+  // Portable code tests for limits that only other platforms can reach.
+  if ((relation == BO_GT || relation == BO_LT) && (cannot_pass(left, right, relation == BO_GT, catalog_.context()) ||
+                                                   cannot_pass(right, left, relation == BO_LT, catalog_.context()))) {
+    return table_.number(0);
   }
   const bool is_whole = left->getType()->isIntegralOrEnumerationType();
   return table_.operation(operator_of(relation), {result(left), result(right)}, is_whole ? 0 : 1);

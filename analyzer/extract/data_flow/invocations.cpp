@@ -128,6 +128,7 @@ bool DataFlow::may_change(const Invocation& call, unsigned position) {
   }
   const Expr* argument = call.arguments[position - 1];
   if (isa<CXXDefaultArgExpr>(argument)) return false;
+  if (is_inserter(argument->getType())) return true;
   const bool is_declared = callee && position <= callee->getNumParams();
   const QualType type = is_declared ? callee->getParamDecl(position - 1)->getType() : argument->getType();
   if (type->isPointerType()) return !type->getPointeeType().isConstQualified() && !type->isFunctionPointerType();

@@ -108,7 +108,7 @@ void DataFlow::assign(const Expr* target, TermId value, Write how) {
 void DataFlow::assign_through_call(const Invocation& call, TermId value, Write how) {
   const bool is_library = !catalog_.is_project(call.callee);
   const llvm::StringRef name = simple_name(call.callee);
-  if (is_library && (name == "tie" || name.ends_with("inserter") || name == "ref")) {
+  if (is_library && (name == "tie" || name == "ref" || (!call.object && is_inserter(call.expr->getType())))) {
     for (const Expr* argument : call.arguments)
       assign(argument, table_.join({current(argument), value}), Write::updates);
     return;

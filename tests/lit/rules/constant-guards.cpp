@@ -3,6 +3,8 @@
 // RUN: %both_levels -p %t/build | %expect %s
 // RUN: %compare_slices %t/build
 
+#include <limits>
+
 #include "order.hpp"
 
 struct Printer {
@@ -86,4 +88,18 @@ HANDLER void defaults(State state, const std::string& method) {
       throw Error("x");
       // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   }
+}
+
+template <class Narrow, class Wide>
+void fits_everywhere(Wide n) {
+  if (n > std::numeric_limits<Narrow>::max()) throw Error("x");
+  if (std::numeric_limits<Narrow>::min() > n) throw Error("x");
+}
+HANDLER void limits_of_types(int n, unsigned short port) {
+  fits_everywhere<long long>(n);
+  if (port > 65535) throw Error("x");
+  if (port > 65534) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (n > 0xffffffffULL) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
