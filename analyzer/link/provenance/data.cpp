@@ -66,6 +66,17 @@ Data MemberSets::store(Data object, Id field, const Data& value) {
   return object;
 }
 
+Data MemberSets::strip(Data data, OriginSet origins) {
+  if (has(data.origins, origins)) data.origins = with(without(data.origins, origins), origin::own);
+  if (!has(sets_[data.members].origins, origins)) return data;
+  Members kept;
+  for (const auto& [field, from] : sets_[data.members].members) {
+    if (without(from, origins | origin::nested) != 0) kept.emplace_back(field, without(from, origins));
+  }
+  data.members = kept.empty() ? 0 : intern(std::move(kept));
+  return data;
+}
+
 OriginSet MemberSets::origins_of(std::uint32_t set, Id field) const {
   const Members& members = sets_[set].members;
   const auto found = std::ranges::lower_bound(members, field, {}, &Members::value_type::first);

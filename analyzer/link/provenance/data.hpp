@@ -65,6 +65,9 @@ class MemberSets {
   // `object` after `value` was stored in its field.
   Data store(Data object, Id field, const Data& value);
 
+  // `data` without these origins, in its members too.
+  Data strip(Data data, OriginSet origins);
+
   OriginSet origins_of(std::uint32_t set, Id field) const;
   // Of a value and all its members.
   OriginSet all_origins(const Data& data) const { return with(data.origins, sets_[data.members].origins); }

@@ -218,13 +218,37 @@ class Evaluator {
 
   Data look_up(Data container, const Data& key) const {
     container = varying(container);
-    if (has(whole(key), sender) && !has(container.origins, message | status)) {
+    // Code that cannot be seen may have made the key from the message.
+    const bool is_senders = has(whole(key), sender) || only(key.origins, asked | unknown | status) == (asked | unknown);
+    if (is_senders && !has(container.origins, message | status)) {
       container.origins = with(without(container.origins, own | link), selected);
     }
     container.origins = has(container.origins, message | selected) ? with(container.origins, chosen)
                                                                    : without(container.origins, chosen);
     container.origins = with(container.origins, only(key.origins, related | asked | unknown));
     return container;
+  }
+
+  // A callee's result or output. A function with very many callers has contexts that they share, and what only the
+  // others gave it is left out.
+  Data given_back(const CallContext& callee, TermId term, std::span<const TermId> operands) const {
+    if (!callee.is_shared) return callee.value(term);
+    OriginSet possible = with(members_.all_origins(joined(operands)), own | outside | nested);
+    if (has(possible, sender | asked)) possible = with(possible, selected | chosen | related | link | asked);
+    if (!callee.is_pure()) possible = with(possible, status | loaded | unknown);
+    if (has(possible, status)) possible = with(possible, loaded | unknown);
+    return members_.strip(callee.value(term), static_cast<OriginSet>(~possible));
+  }
+
+  // `errno` reports on the C function before it, which may only have parsed a number.
+  Data error_number(TermId id) {
+    while (--id != 0) {
+      if (terms_[id].kind != Term::Kind::library && terms_[id].kind != Term::Kind::call) continue;
+      const Meaning meaning = provenance_.meaning(terms_[id].id);
+      if (meaning.symbol->name.find("strto") != std::string::npos) return Data::of(at(id).origins);
+      if (meaning.role != Role::reads_errno && (meaning.symbol->is_c || terms_[id].kind == Term::Kind::call)) break;
+    }
+    return Data::of(status);
   }
 
   Data call(TermId id) {
@@ -237,8 +261,9 @@ class Evaluator {
     for (const CallContext::Callee& callee : callees) {
       context_.does_io |= callee.context && callee.context->does_io;
       context_.runs_unseen |= !callee.context || callee.context->runs_unseen;
-      result = members_.join(result, callee.context ? callee.context->value(callee.context->terms().result)
-                                                    : unseen(callee, operands, meaning));
+      result =
+          members_.join(result, callee.context ? given_back(*callee.context, callee.context->terms().result, operands)
+                                               : unseen(callee, operands, meaning));
     }
     if (provenance_.is_faked(*callees.front().call)) return Data::of(status);
     // Whether a file that the message names exists counts as data, although the system reports it as a failed call.
@@ -264,8 +289,11 @@ class Evaluator {
     if (meaning.symbol->is_constructor) return Data::of(whole(joined(operands)) | is_outside);
     if (has(object.origins, meaning.symbol->is_const ? sender : message))
       return Data::of(object.origins | chosen | is_outside);
-    const bool parses_message = meaning.names_parser && has(joined(operands).origins, message);
-    return Data::of(unknown | is_outside | asked_about(operands) | (parses_message ? chosen : 0));
+    return Data::of(unknown | is_outside | asked_about(operands) | (parses_message(meaning, operands) ? chosen : 0));
+  }
+
+  bool parses_message(const Meaning& meaning, std::span<const TermId> operands) const {
+    return meaning.names_parser && has(joined(operands).origins, message);
   }
 
   // What the project functions that a library call runs give back: constructors, or else callbacks.
@@ -277,7 +305,7 @@ class Evaluator {
       context_.does_io |= callee.context->does_io;
       const TermId returned = callee.context->terms().result;
       if (callee.context->function().is_constructor == constructors && (constructors || returned != 0)) {
-        result = members_.join(result, callee.context->value(returned));
+        result = members_.join(result, given_back(*callee.context, returned, terms_.of(id)));
       }
     }
     return result;
@@ -307,6 +335,8 @@ class Evaluator {
     switch (role_here(meaning, terms_.of(id))) {
       case Role::invokes:
         return call(id);
+      case Role::reads_errno:
+        return error_number(id);
       case Role::reads_message:
         return Data::of(message | chosen);
       case Role::operates:
@@ -367,7 +397,8 @@ class Evaluator {
     for (const CallContext::Callee& callee : context_.callees_of(call_term)) {
       if (!callee.context) {
         if (provenance_.is_outside(*callee.call)) add(Data::of(outside));
-        if (!is_library && term.position != 0) add(Data::of(unknown | asked_about(operands)));
+        if (!is_library && term.position != 0)
+          add(Data::of(unknown | asked_about(operands) | (parses_message(meaning, operands) ? message : 0)));
         if (!is_library && term.position == 0 && meaning.names_setter)
           add(Data::of(only(joined(operands.subspan(1)).origins, message | asked | unknown)));
         continue;
@@ -377,7 +408,7 @@ class Evaluator {
       const TermId after =
           is_library && !is_callback ? 0 : callee.context->terms().output(is_callback ? 0 : term.position);
       if (after == 0) continue;
-      const Data changed = callee.context->value(after);
+      const Data changed = given_back(*callee.context, after, operands);
       // A method can change its object's members, but not the origin of the object itself.
       const bool is_assigned = term.position != 0 && !is_callback;
       add({is_assigned ? changed.origins

@@ -63,7 +63,8 @@ constexpr std::string_view pure_c_prefixes = "str|mem|wcs|wmem|mb|wc|ato|is|to|h
 constexpr std::string_view pure_c_functions =
     "sscanf|sprintf|snprintf|vsprintf|vsnprintf|mktime|timegm|time|difftime|gmtime|gmtime_r|localtime|localtime_r|abs|"
     "labs|llabs|fabs|fmod|floor|ceil|round|lround|llround|lrint|trunc|pow|sqrt|exp|log|log2|log10|rand|regexec|regcomp|"
-    "fnmatch|basename|dirname|index|rindex|bsearch|iconv|crypt|gettext";
+    "fnmatch|basename|dirname|index|rindex|bsearch|iconv|crypt|gettext|ldexp|frexp|scalbn|modf|fmin|fmax|hypot|sin|cos|"
+    "tan|atan|atan2|rint|nearbyint|copysign|__assert_fail|abort";
 constexpr std::string_view lookups =
     "find|find_if|find_if_not|at|operator[]|count|contains|lower_bound|upper_bound|equal_range|binary_search|insert|"
     "emplace|try_emplace|insert_or_assign|erase|extract";
@@ -137,6 +138,7 @@ Meaning::Role role_of(const Symbol& symbol) {
                                                                                                 : computes;
   }
   if (symbol.is_c) {
+    if (name == "__errno_location") return reads_errno;
     if (is_one_of(name, "strdup|strndup")) return holds;
     if (is_one_of(name, pure_c_functions)) return computes;
     if (starts_with_any(name, pure_c_prefixes) && !name.starts_with("memcache")) return computes;

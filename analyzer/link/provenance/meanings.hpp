@@ -17,6 +17,7 @@ struct Meaning {
     acts,      // a third-party function: `computes` on the message's objects, `operates` on any other
     invokes,   // runs the callable that it is given
     reads_message,
+    reads_errno,
   };
   // Of a constant.
   enum class Code : std::uint8_t { other, success, failure, miss, row };

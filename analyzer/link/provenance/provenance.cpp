@@ -151,7 +151,8 @@ CallContext& Provenance::context_for(CallContext& caller, const CallContext::Cal
     Data any = Data::of(0);
     for (const TermId operand : operands)
       any = members_.join(any, caller.value(operand));
-    const bool is_closure = position == 0 && function.role == Function::Role::lambda;
+    const bool is_closure =
+        position == 0 && (function.role == Function::Role::lambda || function.name.ends_with("::operator()"));
     inputs[position] = {is_closure ? origin::own : without(any.origins, origin::chosen), any.known, 0, any.members};
   }
 
@@ -176,6 +177,7 @@ CallContext& Provenance::context_for(CallContext& caller, const CallContext::Cal
       ++count;
       entry = &make(*callee.instance, {inputs.begin(), inputs.end()});
       entry->is_dead = is_dead;
+      entry->is_shared = detail < 2;
       stack_.push_back(entry);
     }
     found = entry;

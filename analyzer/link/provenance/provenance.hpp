@@ -27,7 +27,8 @@ struct CallContext {
   llvm::SmallVector<Caller, 1> callers;  // the first is the nearest to a handler
   std::uint32_t depth = 0;               // how many callers with conditions lie between it and a handler
   bool is_entry = false;
-  bool is_dead = false;  // it stands for the calls whose conditions are constant and false
+  bool is_dead = false;    // it stands for the calls whose conditions are constant and false
+  bool is_shared = false;  // by calls whose operands have different origins
   bool does_io = false;
   bool runs_unseen = false;
   bool rests_on_outside = false;  // code that the slice leaves out may show that it is never called
