@@ -53,6 +53,8 @@ constexpr std::array table{
 bool fits(const Row& row, const Symbol& callee) {
   const std::string_view name = callee.name;
   if (!is_one_of(callee.last_name(), row.functions)) return false;
+  // Any value can be written as text.
+  if (callee.last_name() == "lexical_cast" && callee.type.starts_with("std::basic_string")) return false;
   if (row.scope.ends_with("::")) return name.starts_with(row.scope);
   return name.substr(0, name.rfind("::")).ends_with(row.scope);
 }

@@ -59,6 +59,10 @@ bool quotes(const Provenance& provenance, const Site& site, OriginSet wanted, Or
 }
 
 bool asks_question(const Provenance& provenance, const Verdict& verdict) {
+  // The verdict may point to an outer condition, which did not give the status.
+  if (verdict.reason == Reason::refused_input && verdict.context &&
+      !has(verdict.context->value(verdict.term).origins, origin::status))
+    return false;
   return verdict.context && is_made_from(*verdict.context, verdict.term, 2, [&](TermId id) {
            const Term& term = verdict.context->terms()[id];
            return term.kind == Term::Kind::call && provenance.meaning(term.id).names_question;
@@ -93,6 +97,20 @@ bool fills_object(const Provenance& provenance, const CallContext& context) {
   return fills(context) ||
          (!context.is_entry && called_as(provenance, context).symbol->shape == Symbol::Shape::nothing &&
           fills(*context.callers.front().context));
+}
+
+// Whether the condition is a null check of a member of the method's object, or of that member in another object.
+bool tests_own_pointer(const Verdict& verdict) {
+  if (!verdict.context || verdict.term == 0 || verdict.context->function().role == Function::Role::lambda) return false;
+  const Terms& terms = verdict.context->terms();
+  const TermId pointer = terms[verdict.term].is(Operator::non_null) ? terms.of(verdict.term).front() : 0;
+  if (pointer == 0 || terms[pointer].kind != Term::Kind::field) return false;
+  for (TermId id = 1; id <= terms.size(); ++id) {
+    if (terms[id].kind != Term::Kind::field || terms[id].id != terms[pointer].id) continue;
+    const TermId object = terms.of(id).front();
+    if (object != 0 && terms[object].kind == Term::Kind::parameter && terms[object].position == 0) return true;
+  }
+  return false;
 }
 
 Verdict about(Reason reason, OriginSet origins, FrameTerm at) {
@@ -260,7 +278,10 @@ Verdict Judge::evidence_of_throw(const Site& site, const Chain& chain) {
     if (const TermId chooser = dispatcher(provenance, chain[level])) {
       const OriginSet origins = caller.context->value(chooser).origins;
       provenance.rely_on(origins);
-      verdict = about(has(origins, origin::sender) ? Reason::selected : Reason::asked, origins, {&caller, chooser});
+      const Reason reason = has(origins, origin::sender)                    ? Reason::selected
+                            : has(origins, origin::asked | origin::related) ? Reason::asked
+                                                                            : Reason::own;
+      verdict = about(reason, origins, {&caller, chooser});
       break;
     }
     decide(provenance, caller, chain[level].call->point.path, decision);
@@ -307,6 +328,7 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
           .is_in_const_method = method.is_const,
           .is_in_accessor = is_accessor(method, context),
           .fills_object = fills_object(provenance, context),
+          .tests_own_pointer = tests_own_pointer(verdict),
           .reports_status = is_tie && quotes(provenance, site, origin::status, origin::sender),
           .asks_question = is_tie && asks_question(provenance, verdict)};
 }

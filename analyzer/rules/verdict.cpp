@@ -70,6 +70,9 @@ std::string_view doubt_about(const Verdict& verdict, const Appearance& appearanc
       (appearance.is_in_const_method && tone.bug && !tone.refusal)) {
     return "an accessor usually checks an invariant of its object";
   }
+  if (appearance.tests_own_pointer && (verdict.reason == indirect ? has(verdict.origins, origin::own)
+                                                                  : !tone.refusal && (appearance.is_deep || tone.bug)))
+    return "it checks that its object has been set up";
   const bool is_stored = has(verdict.origins, origin::loaded) && !has(verdict.origins, origin::message);
   if (appearance.fills_object && (is_stored || (appearance.is_far && has(verdict.origins, origin::selected))))
     return "it checks an object that is built from stored state, which was checked when it was stored";

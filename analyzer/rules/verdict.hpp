@@ -57,10 +57,11 @@ struct Appearance {
   bool is_logic_error = false;  // exactly that type
   bool is_foreign_type = false;
   bool is_in_const_method = false;
-  bool is_in_accessor = false;  // a const method with a result, which checks its own object
-  bool fills_object = false;    // it is in a constructor or a setter, or in a check that one of those calls
-  bool reports_status = false;  // the exception is built from a status
-  bool asks_question = false;   // the condition calls a function with a name such as `find` or `exists`
+  bool is_in_accessor = false;     // a const method with a result, which checks its own object
+  bool fills_object = false;       // it is in a constructor or a setter, or in a check that one of those calls
+  bool tests_own_pointer = false;  // the condition only asks whether a pointer in the method's class is null
+  bool reports_status = false;     // the exception is built from a status
+  bool asks_question = false;      // the condition calls a function with a name such as `find` or `exists`
 };
 
 // Sets the confidence of a written throw from its reason. Words only break ties.

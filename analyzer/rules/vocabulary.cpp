@@ -32,8 +32,9 @@ constexpr std::string_view operations =
     "commit|rollback|save|saved|persist*|update|write|flush|send|sent|publish|exec*|ping|affected";
 constexpr std::string_view failure = "failed|failure|unable to|could not|couldnt|error while|error during";
 
+constexpr std::string_view damage = "corrupt*|inconsisten*";
 constexpr std::string_view bug =
-    "internal|unexpected*|unhandled|corrupt*|inconsisten*|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
+    "internal|unexpected*|unhandled|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
     "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned";
 constexpr std::string_view declared_bug =
     "internal error|server error|logic error|bug|invariant|assert*|impossible|never happen|not happen|cant "
@@ -57,10 +58,12 @@ Tone tone_of(const ThrowWords& words) {
   Tone tone;
   tone.plain_refusal = says(plain_refusal) || (says(limits) && says(periods));
   tone.refusal = tone.plain_refusal || message.has_any(refusal) || (type.has_any(refusal) && !message.has_any(failure));
+  // A type named for damaged data says whose fault it is, whatever the message calls that data.
+  if (type.has_any(damage)) tone.refusal = tone.plain_refusal;
   tone.outage = says(outage);
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);
   tone.failure = says(failure);
-  tone.bug = says(bug) || names_code(words.message);
+  tone.bug = says(bug) || says(damage) || names_code(words.message);
   // A type named for bugs is often used for refusals too, so the message can override it.
   tone.declares_bug = message.has_any(declared_bug) ||
                       (type.has_any(declared_bug) && (!message.has_any(refusal) || names_code(words.message)));

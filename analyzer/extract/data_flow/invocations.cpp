@@ -22,6 +22,10 @@ bool is_copy_assignment(const FunctionDecl* function) {
   return method && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
 }
 
+bool is_smart_pointer(QualType type) {
+  return !type->isPointerType() && Symbols::shape_of(type) == Symbol::Shape::pointer;
+}
+
 std::size_t written_arguments(const Invocation& call) {
   return static_cast<std::size_t>(
       llvm::count_if(call.arguments, [](const Expr* one) { return !isa<CXXDefaultArgExpr>(one); }));
@@ -87,12 +91,15 @@ std::optional<TermId> DataFlow::as_builtin(const Invocation& call, llvm::ArrayRe
     if (constructor->isCopyOrMoveConstructor() && operands.size() > 1) return operands[1];
     if (constructor->isTrivial()) return 0;
     const llvm::StringRef type = simple_name(constructor->getParent());
-    const bool only_holds = is_standard && (type.ends_with("_ptr") || type.ends_with("iterator") ||
-                                            is_one_of(type, "basic_string|basic_string_view|optional|function|span"));
+    const bool only_holds = is_standard ? type.ends_with("_ptr") || type.ends_with("iterator") ||
+                                              is_one_of(type, "basic_string|basic_string_view|optional|function|span")
+                                        : is_smart_pointer(call.expr->getType());
     if (!only_holds || written_arguments(call) > 1) return std::nullopt;
     return written_arguments(call) == 0 || operands.size() < 2 ? 0 : operands[1];
   }
-  if (symbol == OO_Equal && call.object && operands.size() == 2 && (is_library || is_copy_assignment(callee))) {
+  const bool is_pointer = call.object && is_smart_pointer(strip(call.object)->getType());
+  if (symbol == OO_Equal && call.object && operands.size() == 2 &&
+      (is_library || is_pointer || is_copy_assignment(callee))) {
     assign(call.object, conditional(operands[1], call.object), Write::replaces);
     return operands[1];
   }
@@ -100,17 +107,16 @@ std::optional<TermId> DataFlow::as_builtin(const Invocation& call, llvm::ArrayRe
       infix && infix->isComparisonOp() && symbol != OO_Spaceship && infix->getNumArgs() == 2) {
     return compare(BinaryOperator::getOverloadedOpcode(symbol), infix->getArg(0), infix->getArg(1));
   }
-  if (!is_library || !call.object || !call.arguments.empty()) return std::nullopt;
+  if (!(is_library || is_pointer) || !call.object || !call.arguments.empty()) return std::nullopt;
   const QualType object = strip(call.object)->getType();
   const llvm::StringRef type = simple_name(class_of(object));
   const llvm::StringRef name = simple_name(callee);
-  const bool is_pointer = !object->isPointerType() && Symbols::shape_of(object) == Symbol::Shape::pointer;
   if (is_pointer || is_one_of(type, "optional|expected|StatusOr")) {
     const bool asks = callee->getReturnType()->isBooleanType() &&
                       (isa<CXXConversionDecl>(callee) || name == "has_value" || name == "ok");
     if (asks) return presence(operands.front(), object);
     if (symbol == OO_Exclaim) return table_.operation(Operator::negation, {presence(operands.front(), object)});
-    if (is_pointer && (name == "get" || name == "release")) return operands.front();
+    if (is_pointer && symbol != OO_Arrow && callee->getReturnType()->isPointerType()) return operands.front();
   }
   if (symbol == OO_Star || symbol == OO_Arrow) return table_.operation(Operator::content, {operands.front()});
   const bool converts = isa<CXXConversionDecl>(callee) && !callee->getReturnType()->isBooleanType();
@@ -150,6 +156,12 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
     const LambdaExpr* lambda = lambda_in(operand);
     if (!lambda && !may_change(call, position)) continue;
     const Expr* bare = strip(operand);
+    // A copy of a smart pointer points to the same object.
+    if (const auto* copy = dyn_cast<CXXConstructExpr>(bare); copy && !lambda && copy->getNumArgs() == 1 &&
+                                                             is_smart_pointer(copy->getType()) &&
+                                                             is_smart_pointer(copy->getArg(0)->getType())) {
+      bare = strip(copy->getArg(0));
+    }
     if (const auto* address = dyn_cast<UnaryOperator>(bare); address && address->getOpcode() == UO_AddrOf) {
       bare = strip(address->getSubExpr());
     }

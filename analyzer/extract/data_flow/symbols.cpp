@@ -14,12 +14,34 @@ bool is_stream(const CXXRecordDecl* record) {
                                  [](const CXXBaseSpecifier& base) { return is_stream(class_of(base.getType())); }));
 }
 
+bool declares(const CXXRecordDecl* record, OverloadedOperatorKind symbol) {
+  if (!record) return false;
+  return !record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(symbol)).empty() ||
+         llvm::any_of(record->bases(),
+                      [&](const CXXBaseSpecifier& base) { return declares(class_of(base.getType()), symbol); });
+}
+
+// Whether it is a template such as `Ref<T>`, which has `->` and keeps a `T*`. An iterator also has `++`.
+bool wraps_pointer(const CXXRecordDecl* record, QualType pointee) {
+  if (!declares(record, OO_Arrow) || declares(record, OO_PlusPlus)) return false;
+  const auto is_it = [&](const FieldDecl* field) {
+    return field->getType()->isPointerType() && field->getType()->getPointeeType().getCanonicalType() == pointee;
+  };
+  const auto keeps_it = [&](const CXXRecordDecl* owner) { return owner && llvm::any_of(owner->fields(), is_it); };
+  return keeps_it(record) || llvm::any_of(record->bases(), [&](const CXXBaseSpecifier& base) {
+           return keeps_it(class_of(base.getType()));
+         });
+}
+
 // Null unless `type` is a pointer, plain or smart.
 QualType pointee_of(QualType type) {
   if (type->isPointerType()) return type->getPointeeType();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const auto arguments = type_arguments(record);
-  return simple_name(record).ends_with("_ptr") && !arguments.empty() ? arguments.front() : QualType();
+  if (arguments.empty()) return {};
+  const bool is_smart =
+      simple_name(record).ends_with("_ptr") || wraps_pointer(class_of(type), arguments.front().getCanonicalType());
+  return is_smart ? arguments.front() : QualType();
 }
 
 }  // namespace
@@ -58,6 +80,7 @@ Id Symbols::of(const ValueDecl* decl) {
   if (isa<ParmVarDecl>(decl)) {
     symbol.is_const = target.isConstQualified() || (pointee.isNull() && !type->isLValueReferenceType());
   }
+  if (isa<FieldDecl>(decl)) symbol.is_const = target.isConstQualified() || !type->isLValueReferenceType();
   if (const TagDecl* tag = target->getAsTagDecl()) {
     const NamedDecl* alias = tag->getTypedefNameForAnonDecl();
     symbol.type = alias || tag->getIdentifier() ? catalog_.display_name(alias ? alias : tag) : "";

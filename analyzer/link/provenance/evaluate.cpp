@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "link/provenance/conditions.hpp"
+#include "link/provenance/handler_inputs.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -25,6 +26,25 @@ std::optional<bool> truth_of(const Data& data) {
 OriginSet content_of(OriginSet origins) {
   return without(has(origins, chosen) && !has(origins, message) ? with(origins, selected) : origins, chosen);
 }
+
+// Whether a field is a reference through which one of the project's objects can be changed.
+bool is_collaborator(const Symbol& field) {
+  return field.home == Home::project && !field.is_const && field.shape == Shape::object && !field.type.empty() &&
+         field.type_home == Home::project;
+}
+
+// `this` counts as a constant, as in `Circle* as_circle() override { return this; }`.
+bool returns_constant(const CallContext::Callee& callee) {
+  if (!callee.context) return false;
+  const Terms& terms = callee.context->terms();
+  TermId result = terms.result;
+  if (result != 0 && terms[result].kind == Term::Kind::chosen) result = terms.of(result).front();
+  return result != 0 &&
+         (terms[result].is_constant() || (terms[result].kind == Term::Kind::parameter && terms[result].position == 0));
+}
+
+// Text that is built on what an operation gave, such as a path below the home folder, is no handle and no status.
+bool is_text(const Symbol& symbol) { return symbol.type == "std::basic_string"; }
 
 class Evaluator {
  public:
@@ -117,6 +137,10 @@ class Evaluator {
     if (has(from, status)) from = with(without(from, status), is_foreign && has(from, asked) ? selected : loaded);
     // A member of a standard type, such as a pair, has the origins of the whole object.
     if (meaning.symbol->home == Home::standard) return {from, Data::Known::varies, 0, object.members};
+    // A request that refers to its reply or its server does not contain them.
+    if (has(from, message) && is_collaborator(*meaning.symbol)) {
+      from = with(without(from, sender), origin_of_input(*meaning.symbol));
+    }
     if (has(from, link)) from = with(without(from, link | selected), related);
     if (has(from, message | selected) && meaning.symbol->shape == Shape::pointer) {
       from = with(from, has(from, message) || meaning.symbol->type.empty() ? chosen : chosen | link);
@@ -267,12 +291,24 @@ class Evaluator {
     }
     if (provenance_.is_faked(*callees.front().call)) return Data::of(status);
     // Whether a file that the message names exists counts as data, although the system reports it as a failed call.
-    if (meaning.names_existence && has(result.origins, status) && asked_about(operands.subspan(1)) != 0)
+    const bool is_named = asked_about(operands.subspan(1)) != 0 || has(whole(at(operands.front())), message);
+    if (meaning.names_existence && has(result.origins, status) && is_named)
       return Data::of(answer_about_data(with(result.origins, asked)));
-    // A plugin may override it too.
-    if (callees.front().call->kind == Call::Kind::virtual_call && result.known == Data::Known::number)
-      result = varying(result);
+    if (callees.front().call->kind == Call::Kind::virtual_call) {
+      // Overrides that return constants tell which kind of object the message is or selects.
+      if (llvm::all_of(callees, returns_constant) && has(at(operands.front()).origins, sender))
+        result.origins = with(without(result.origins, own), chosen);
+      // A plugin may override it too.
+      if (result.known == Data::Known::number) result = varying(result);
+    }
     if (result.known == Data::Known::varies && !has(result.origins, sender) && !meaning.symbol->is_constructor) {
+      // A search for the message's key that is partly hidden in unseen code still gives what the key selects.
+      const bool is_search = meaning.names_question && meaning.symbol->shape == Shape::pointer &&
+                             meaning.symbol->type_home == Home::project && !meaning.symbol->type.empty();
+      if (is_search && only(result.origins, unknown | status) == unknown &&
+          has(joined(operands.subspan(1)).origins, message)) {
+        result.origins = with(result.origins, chosen);
+      }
       result.origins = with(result.origins, asked_about(operands.subspan(1)));
     }
     return result;
@@ -370,7 +406,7 @@ class Evaluator {
       default:
         break;
     }
-    if (has(subject, status)) {
+    if (has(subject, status) && !is_text(*meaning.symbol)) {
       const bool reports =
           shape == Shape::stream || shape == Shape::boolean || meaning.is_status || meaning.names_status;
       return Data::of(reports ? subject : with(without(subject, status), loaded));
@@ -437,7 +473,8 @@ class Evaluator {
       return Data::of((reports ? status : loaded) | (reports ? asked_about(operands) : 0));
     }
     const OriginSet subject = at(given(operands)[0]).origins;
-    if (has(subject, status) && (is_subject || !meaning.symbol->is_c)) return Data::of(is_subject ? 0 : loaded);
+    if (has(subject, status) && (is_subject ? !is_text(*variable.symbol) : !meaning.symbol->is_c))
+      return Data::of(is_subject ? 0 : loaded);
     if (is_one_of(meaning.symbol->last_name(), "erase|clear|resize|pop_back|pop_front|sort|remove|remove_if"))
       return {};
     Data result = reached(call_term, true);

@@ -1,15 +1,13 @@
-// Which of a handler's parameters are its message.
+#include "link/provenance/handler_inputs.hpp"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include "link/provenance/provenance.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
-namespace {
 
-// Without the runtime, all of them are. But a reply that is to be filled in holds nothing of the sender's yet, and the
-// connection or session that the message came by is state that it selects.
-OriginSet origin_of_parameter(const Symbol& parameter) {
+OriginSet origin_of_input(const Symbol& parameter) {
   const Words words(parameter.name + " " + parameter.type.substr(parameter.type.rfind(':') + 1));
   if (words.has_any("request|req|message|msg|command|cmd|packet|query|args|params|event|input|body")) {
     return origin::message;
@@ -17,11 +15,10 @@ OriginSet origin_of_parameter(const Symbol& parameter) {
   if (!parameter.is_const && words.has_any("response|resp|res|reply|result|out|output|writer")) return origin::own;
   const bool is_object =
       !parameter.type.empty() && parameter.type_home != Home::standard && parameter.shape != Symbol::Shape::enumeration;
-  const bool is_state = !parameter.is_const || words.has_any("session|client|connection|context|ctx|server|config");
+  if (is_object && words.has_any("server|config") && !words.has_any("context|ctx")) return origin::own;
+  const bool is_state = !parameter.is_const || words.has_any("session|client|connection|context|ctx");
   return is_object && is_state ? origin::selected : origin::message;
 }
-
-}  // namespace
 
 std::vector<Data> Provenance::handler_inputs(const Function& handler, Id message_type) const {
   const std::vector<Id>& types = handler.parameter_types;
@@ -33,7 +30,7 @@ std::vector<Data> Provenance::handler_inputs(const Function& handler, Id message
     const Id type = types[term.position - 1];
     const Symbol& parameter = *meaning(term.id).symbol;
     if (!uses_runtime) {
-      inputs[term.position].origins = origin_of_parameter(parameter);
+      inputs[term.position].origins = origin_of_input(parameter);
     } else if (knows_message ? type == message_type : type != runtime_type("Context") && type != runtime_type("Next")) {
       inputs[term.position].origins = origin::message;
     }

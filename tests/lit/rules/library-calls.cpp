@@ -89,3 +89,9 @@ HANDLER void caught(const Order& order) {
   } catch (const std::out_of_range&) {
   }
 }
+
+HANDLER void conversions(const Order& order) {
+  boost::lexical_cast<std::string>(order.quantity);
+  boost::lexical_cast<int>(order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -26,3 +26,14 @@ HANDLER void an_output_of_a_parser(const Order& order) {
   parse_count(setting, of_program);
   if (of_program > 9) throw Error("database says no");
 }
+
+struct Job {
+  int state = 0;
+};
+Job* find_job(const std::string& id);
+
+HANDLER void a_search(const Order& order) {
+  if (find_job(order.id)->state == 1) throw Error("moving the job failed");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (find_job(setting)->state == 1) throw Error("moving the job failed");
+}

@@ -70,3 +70,10 @@ void insist(T value) {
 }
 
 }  // namespace vendor
+
+namespace boost {
+
+template <class Target, class Source>
+Target lexical_cast(const Source& source);
+
+}  // namespace boost

@@ -1,0 +1,44 @@
+// Whether a file that the message names exists is data. How an operation on it went is not.
+// RUN: rm -rf %t && %database %t/build %s
+// RUN: %both_levels -p %t/build | %expect %s
+// RUN: %compare_slices %t/build
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "order.hpp"
+
+class Path {
+ public:
+  Path() : text_(std::getenv("HOME")) {}
+  void descend(const std::string& name) { text_ += name; }
+  bool exists() const { return ::access(text_.c_str(), F_OK) == 0; }
+  bool writable() const { return ::access(text_.c_str(), W_OK) == 0; }
+
+ private:
+  std::string text_;
+};
+
+HANDLER void a_path_object(const Order& order) {
+  Path path;
+  if (!path.exists()) throw Error("x");
+  path.descend(order.id);
+  if (!path.exists()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void an_operation_on_a_file_that_exists(const Order& order) {
+  Path path;
+  path.descend(order.id);
+  if (path.exists()) {
+    if (!path.writable()) throw Error("x");
+  }
+}
+
+HANDLER void text_that_starts_with_a_result(const Order& order) {
+  const std::string home = std::getenv("HOME");
+  const std::string whole = home + order.id;
+  if (whole.size() > 99) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
