@@ -69,6 +69,20 @@ bool asks_question(const Provenance& provenance, const Verdict& verdict) {
          });
 }
 
+// Whether the condition reads the message in a library's form, such as a JSON value. Code that does so throws that
+// library's types to refuse it.
+bool inspects_document(const Provenance& provenance, const Verdict& verdict) {
+  return verdict.reason == Reason::message && verdict.context &&
+         is_made_from(*verdict.context, verdict.term, 4, [&](TermId id) {
+           const Term& term = verdict.context->terms()[id];
+           if (term.kind != Term::Kind::field && term.kind != Term::Kind::library && term.kind != Term::Kind::call)
+             return false;
+           const Symbol& symbol = *provenance.meaning(term.id).symbol;
+           return (symbol.home == Home::library || symbol.type_home == Home::library) &&
+                  has(verdict.context->value(id).origins, origin::message);
+         });
+}
+
 // The meaning of the function's name at its first call. It is empty for a handler or a lambda.
 Meaning called_as(const Provenance& provenance, const CallContext& context) {
   if (context.is_entry || context.function().role == Function::Role::lambda) return provenance.meaning(0);
@@ -324,7 +338,7 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
           .is_far = is_far(&context),
           .is_deep = is_far(&context) && context.depth > few_layers,
           .is_logic_error = type == standard_type("logic_error"),
-          .is_foreign_type = nature(type) == Nature::foreign,
+          .is_foreign_type = nature(type) == Nature::foreign && !inspects_document(provenance, verdict),
           .is_in_const_method = method.is_const,
           .is_in_accessor = is_accessor(method, context),
           .fills_object = fills_object(provenance, context),

@@ -489,8 +489,11 @@ class Evaluator {
     if (at(path).is_false()) return {};
     Data result = at(value_term);
     const bool is_constant = value_term == 0 || result.origins == 0 || is_made_of_constants(value_term);
-    if (!is_constant && (has(result.origins, sender | status | loaded) || terms_[path].kind != Term::Kind::branch))
-      return result;
+    // A search keeps the element that matches, and its pointer stays null otherwise.
+    const bool is_element =
+        !is_constant && (terms_[value_term].is(Operator::address) || terms_[value_term].is(Operator::each));
+    const bool is_known = has(result.origins, is_element ? status | loaded : sender | status | loaded);
+    if (!is_constant && (is_known || terms_[path].kind != Term::Kind::branch)) return result;
     Decision decision;
     decide(provenance_, {&context_}, path, decision);
     OriginSet deciding = decision.nearest;

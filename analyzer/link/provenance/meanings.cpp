@@ -186,7 +186,7 @@ Meaning Meanings::of(Id id) {
                         last_part(symbol.type).starts_with("error");
   // A C function with a one-word name is assumed to belong to the system.
   const bool is_of_third_party = symbol.is_c ? !name.is_one_word() : symbol.home == Home::library;
-  meaning.names_existence = name.has_any("exists|is regular|is directory");
+  meaning.names_existence = name.has_any("exist*|is regular|is directory");
   meaning.may_judge_input =
       (is_of_third_party && !name.has_any(transfer)) || meaning.names_existence || name.has_any("stat|lstat|access");
   meaning.names_parser = name.has_any(parsing);

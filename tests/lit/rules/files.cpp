@@ -42,3 +42,9 @@ HANDLER void text_that_starts_with_a_result(const Order& order) {
   if (whole.size() > 99) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+bool is_existing_folder(const std::string& name) { return ::access(name.c_str(), F_OK) == 0; }
+HANDLER void a_function(const Order& order) {
+  if (!is_existing_folder(order.id)) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -203,3 +203,15 @@ struct Response {
 HANDLER void a_reply_is_not_the_message(const Order&, Response& response) {
   if (response.size > 9) throw Error("x");
 }
+
+HANDLER void a_search_in_the_message(const Order& order) {
+  const Line* gift = nullptr;
+  for (const Line& line : order.lines) {
+    if (line.sku == "gift") gift = &line;
+  }
+  if (!gift) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  const Line* first = nullptr;
+  if (serial > 0) first = &order.lines.front();
+  if (!first) throw Error("x");
+}
