@@ -38,7 +38,7 @@ add_library(twolane-analysis STATIC
   link/provenance/conditions.cpp link/provenance/data.cpp link/provenance/evaluate.cpp link/provenance/facts.cpp
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
   link/provenance/provenance.cpp link/provenance/trace.cpp
-  rules/analysis.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
+  rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
   rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
   rules/checks/non_domain_throw.cpp rules/checks/unheard_rejection.cpp

@@ -25,7 +25,8 @@ struct Symbol {
   Home home = Home::project;
   Home type_home = Home::project;
   bool is_c = false;
-  bool is_const = false;  // a const method, or a parameter through which nothing can be changed
+  // A const method, a parameter through which nothing can be changed, or a field other than a mutable reference.
+  bool is_const = false;
   bool is_constructor = false;
 
   std::string_view last_name() const;

@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "link/provenance/facts.hpp"
+#include "rules/appearance.hpp"
 #include "rules/judge.hpp"
 
 namespace twolane::analyzer {
@@ -15,16 +16,6 @@ constexpr int most_chains = 48;
 // How many callers' conditions stand in for those of a function that does nothing but throw.
 constexpr std::size_t most_borrowed = 2;
 constexpr int deepest_catch = 6;
-// The usual call depth from a handler, through a service and an entity, to the entity's helper.
-constexpr int few_calls = 3;
-// How many of those functions usually have conditions of their own. Any number of others may stand between them.
-constexpr std::uint32_t few_layers = 2;
-
-bool is_far(const CallContext* context) {
-  for (int calls = 0; !context->is_entry && calls < few_calls; ++calls)
-    context = context->callers.front().context;
-  return !context->is_entry;
-}
 
 Reason reason_of(OriginSet origins) {
   if (has(origins, origin::status)) {
@@ -36,95 +27,6 @@ Reason reason_of(OriginSet origins) {
   if (has(origins, origin::related)) return Reason::indirect;
   if (has(origins, origin::unknown)) return has(origins, origin::asked) ? Reason::indirect : Reason::unknown;
   return has(origins, origin::asked) ? Reason::asked : Reason::own;
-}
-
-// Whether `wanted` accepts a term, or one that it is computed from in at most `steps` steps.
-bool is_made_from(const CallContext& context, TermId term, int steps, llvm::function_ref<bool(TermId)> wanted) {
-  if (term == 0 || steps < 0 || context.terms()[term].is_step()) return false;
-  if (wanted(term)) return true;
-  const Term::Kind kind = context.terms()[term].kind;
-  return kind != Term::Kind::output && kind != Term::Kind::stored && kind != Term::Kind::join &&
-         llvm::any_of(context.terms().of(term),
-                      [&](TermId operand) { return is_made_from(context, operand, steps - 1, wanted); });
-}
-
-// Whether the exception holds a value with one of these origins, as `Error(strerror(errno))` holds a status.
-bool quotes(const Provenance& provenance, const Site& site, OriginSet wanted, OriginSet unwanted) {
-  return is_made_from(*site.context, site.origin->point.term, 8, [&](TermId term) {
-    const OriginSet origins = site.context->value(term).origins;
-    // What the exception's own constructor gives is of no interest.
-    if (term != site.origin->point.term) provenance.rely_on(origins);
-    return term != site.origin->point.term && has(origins, wanted) && !has(origins, unwanted);
-  });
-}
-
-bool asks_question(const Provenance& provenance, const Verdict& verdict) {
-  // The verdict may point to an outer condition, which did not give the status.
-  if (verdict.reason == Reason::refused_input && verdict.context &&
-      !has(verdict.context->value(verdict.term).origins, origin::status))
-    return false;
-  return verdict.context && is_made_from(*verdict.context, verdict.term, 2, [&](TermId id) {
-           const Term& term = verdict.context->terms()[id];
-           return term.kind == Term::Kind::call && provenance.meaning(term.id).names_question;
-         });
-}
-
-// Whether the condition reads the message in a library's form, such as a JSON value. Code that does so throws that
-// library's types to refuse it.
-bool inspects_document(const Provenance& provenance, const Verdict& verdict) {
-  return verdict.reason == Reason::message && verdict.context &&
-         is_made_from(*verdict.context, verdict.term, 4, [&](TermId id) {
-           const Term& term = verdict.context->terms()[id];
-           if (term.kind != Term::Kind::field && term.kind != Term::Kind::library && term.kind != Term::Kind::call)
-             return false;
-           const Symbol& symbol = *provenance.meaning(term.id).symbol;
-           return (symbol.home == Home::library || symbol.type_home == Home::library) &&
-                  has(verdict.context->value(id).origins, origin::message);
-         });
-}
-
-// The meaning of the function's name at its first call. It is empty for a handler or a lambda.
-Meaning called_as(const Provenance& provenance, const CallContext& context) {
-  if (context.is_entry || context.function().role == Function::Role::lambda) return provenance.meaning(0);
-  const CallContext::Caller& caller = context.callers.front();
-  const TermId call = caller.call->point.term;
-  return provenance.meaning(call == 0 ? 0 : caller.context->terms()[call].id);
-}
-
-// Whether the function is a const method with a result, and the sender controls nothing but its object.
-bool is_accessor(const Symbol& method, const CallContext& context) {
-  const auto is_senders = [](const Data& input) { return has(input.origins, origin::sender); };
-  return method.is_const && method.shape != Symbol::Shape::nothing &&
-         llvm::none_of(llvm::drop_begin(context.inputs), is_senders);
-}
-
-// Whether the function is a constructor or a setter that is given a value to check, or a check that one of those calls.
-bool fills_object(const Provenance& provenance, const CallContext& context) {
-  const auto is_senders = [](const Data& input) { return has(input.origins, origin::sender); };
-  const auto fills = [&](const CallContext& one) {
-    // What a setter asks of its own object is a rule about that object's state.
-    return one.function().is_constructor ||
-           (called_as(provenance, one).names_setter && llvm::any_of(llvm::drop_begin(one.inputs), is_senders) &&
-            llvm::none_of(llvm::drop_begin(one.inputs),
-                          [](const Data& input) { return has(input.origins, origin::message); }));
-  };
-  return fills(context) ||
-         (!context.is_entry && called_as(provenance, context).symbol->shape == Symbol::Shape::nothing &&
-          fills(*context.callers.front().context));
-}
-
-// Whether the condition is a null check of a member of the method's object, or of that member in another object.
-bool tests_own_pointer(const Verdict& verdict) {
-  if (!verdict.context || verdict.term == 0 || verdict.context->function().role == Function::Role::lambda) return false;
-  const Terms& terms = verdict.context->terms();
-  const TermId pointer = terms[verdict.term].is(Operator::non_null) ? terms.of(verdict.term).front() : 0;
-  if (pointer == 0 || terms[pointer].kind != Term::Kind::field) return false;
-  for (TermId id = 1; id <= terms.size(); ++id) {
-    if (terms[id].kind != Term::Kind::field || terms[id].id != terms[pointer].id) continue;
-    const TermId object = terms.of(id).front();
-    if (object != 0 && terms[object].kind == Term::Kind::parameter && terms[object].position == 0) return true;
-  }
-  return false;
 }
 
 Verdict about(Reason reason, OriginSet origins, FrameTerm at) {
@@ -326,25 +228,6 @@ Verdict Judge::evidence_of_throw(const Site& site, const Chain& chain) {
   }
   weigh(verdict, appearance_of(site, *chain[site.helpers].context, verdict));
   return verdict;
-}
-
-// `context` is that of the site's own function.
-Appearance Judge::appearance_of(const Site& site, const CallContext& context, const Verdict& verdict) {
-  const Provenance& provenance = program_.provenance();
-  const Id type = site.origin->type;
-  const bool is_tie = verdict.reason >= Reason::own && verdict.reason <= Reason::indirect;
-  const Symbol& method = *called_as(provenance, context).symbol;
-  return {.tone = tone_of({site.message, type_names(type) + " , " + site.origin->maker, site.guard->names}),
-          .is_far = is_far(&context),
-          .is_deep = is_far(&context) && context.depth > few_layers,
-          .is_logic_error = type == standard_type("logic_error"),
-          .is_foreign_type = nature(type) == Nature::foreign && !inspects_document(provenance, verdict),
-          .is_in_const_method = method.is_const,
-          .is_in_accessor = is_accessor(method, context),
-          .fills_object = fills_object(provenance, context),
-          .tests_own_pointer = tests_own_pointer(verdict),
-          .reports_status = is_tie && quotes(provenance, site, origin::status, origin::sender),
-          .asks_question = is_tie && asks_question(provenance, verdict)};
 }
 
 // A throw in a catch clause is judged by what the clause caught.

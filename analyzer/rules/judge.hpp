@@ -51,12 +51,14 @@ class Judge {
   Nature compute_nature(Id type) const;
   std::string type_names(Id type) const;
 
+  // appearance.cpp
+  Appearance appearance_of(const Site& site, const CallContext& context, const Verdict& verdict);
+
   // evidence.cpp
   Verdict best_of_callers(const Site& site, Chain& chain, bool escapes, int& budget);
   bool passes(const CallContext::Caller& caller, Id type) const;
   Verdict evidence_of_library_call(const LibraryThrow& call, const Frame& frame) const;
   Verdict evidence_of_throw(const Site& site, const Chain& chain);
-  Appearance appearance_of(const Site& site, const CallContext& context, const Verdict& verdict);
   Verdict evidence_of_catch(FrameTerm handler);
   Decision decision_in(const Site& site, const Chain& chain) const;
   Decision decision_at(const Site& site, bool of_try_block) const;

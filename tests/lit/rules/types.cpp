@@ -68,6 +68,8 @@ void first(int n) {
 HANDLER void a_logic_error_far_from_the_handler(int n) { first(n); }
 
 HANDLER void a_message_in_the_librarys_own_form(const vendor::Row& row) {
+  if (row.value(1) == "x") throw vendor::Error("could not resolve it");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (row.value(0) == "x") throw vendor::Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
