@@ -188,11 +188,13 @@ class Evaluator {
   // A null check of a handler's message or of a function's argument does not depend on the data.
   OriginSet tested_for_null(TermId pointer) const {
     const OriginSet origins = at(pointer).origins;
-    if (has(origins, chosen)) return origins;
     const Call* helper_call = context_.instance->call;
     const bool is_condition =
         helper_call && llvm::any_of(helper_call->arguments, [](const Argument& one) { return !one.condition.empty(); });
     const bool is_argument = pointer != 0 && terms_[pointer].kind == Term::Kind::parameter && !is_condition;
+    // Unseen code may never give null.
+    const bool is_unseen = only(origins, message | selected | unknown) == unknown;
+    if (has(origins, chosen) && !(is_argument && is_unseen)) return origins;
     return with(without(origins, is_argument ? sender | related | asked | unknown : sender), own);
   }
 
