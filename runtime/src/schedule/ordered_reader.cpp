@@ -229,7 +229,7 @@ void OrderedReader::resign() {
   unkeyed_.clear();
   // Running messages are requeued too, or another instance could start the messages behind them.
   for (Feed* feed : {&held_, &work_}) {
-    set_flow(*feed, false);
+    feed->pushing = false;
     parts_.transport.return_all(feed->source);
   }
 }

@@ -74,7 +74,7 @@ struct Source {
   std::function<void()> on_backlog = {};
   /// Those of the queue's topics that are commands, and so should be bound to no other queue.
   std::vector<std::string> commands = {};
-  /// The consumer is never replaced for speed, so that all it holds is requeued in order if the connection is lost.
+  /// The consumer is never replaced for speed, and what it does not finish is requeued in order.
   bool one_consumer = false;
   /// The answer to `count_other_consumers`.
   std::function<void(int)> on_other_consumers = {};
@@ -144,8 +144,8 @@ class Transport {
   virtual void set_prefetch(SourceId source, int prefetch) = 0;
   /// Makes a smaller prefetch take effect before any later `settle`. Messages that arrive just then may be reordered.
   virtual void enforce_prefetch(SourceId /*source*/) {}
-  /// Requeues all that the source holds, in order, which separate nacks would not keep. Its receipts go stale, and
-  /// `on_lost` may follow. Neither this member nor the next calls back before it returns.
+  /// Stops the flow, and requeues all that the source holds in order, which separate nacks would not keep. Its receipts
+  /// go stale, and `on_lost` may follow. Neither this member nor the next calls back before it returns.
   virtual void return_all(SourceId source) = 0;
   virtual void count_other_consumers(SourceId source) = 0;
   /// Waits until the broker has seen every earlier `set_flow`. Throws `ConnectionError`.

@@ -145,6 +145,25 @@ TEST_F(Order, ItHoldsThroughCleanRestartsOfTwoInstancesAndNothingRunsTwice) {
   EXPECT_EQ(log->notices.size(), 0) << log->notices.take().text;
 }
 
+TEST_F(Order, ItHoldsWhenMessagesArriveAtAnEmptyQueueDuringAStop) {
+  constexpr int burst = 200;
+  Bus bus(options(2));
+  subscribe(bus, [](const Reserve&, Context&) {});
+  bus.start();
+  Bus sender(other_options());
+  sender.send(Reserve{"a", 0});
+  done.take();
+  for (int round = 0; round < 4; ++round) {
+    for (int number = 1; number <= burst; ++number) {
+      sender.send_async(Reserve{"a", round * burst + number}, [](const std::exception_ptr&) {});
+    }
+    bus.stop();
+    bus.start();
+    done.take(burst);
+  }
+  expect_nothing_left(bus);
+}
+
 TEST_F(Order, MessagesThatWaitLongAreRenewedBeforeTheConsumerTimeoutAndKeepTheirOrder) {
   BusOptions impatient = options(2);
   impatient.max_delivery_wait = 100ms;

@@ -88,6 +88,13 @@ void Consumer::set_prefetch(SourceId source, int prefetch) {
   if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
+void Consumer::return_all(SourceId source) {
+  const std::lock_guard lock(mutex_);
+  shared_[source].push = false;
+  shared_[source].return_all = true;
+  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
+}
+
 void Consumer::ask(SourceId source, bool Shared::* what) {
   const std::lock_guard lock(mutex_);
   shared_[source].*what = true;
@@ -327,6 +334,7 @@ void Consumer::reconcile(Session& session, const std::vector<Shared>& wanted) {
     Reader& reader = readers_[id];
     reader.want(wanted[id].push, wanted[id].paused, wanted[id].prefetch);
     if (wanted[id].enforce_prefetch) reader.enforce_prefetch();
+    if (wanted[id].return_all) continue;
     if (Clock::now() < reader.reopen_at) {
       reconcile_at_ = std::min(reconcile_at_, reader.reopen_at);
       continue;
@@ -427,8 +435,8 @@ void Consumer::on_cancelled(Session& session, Reader& reader) {
 }
 
 void Consumer::return_all(Session& session, Reader& reader) {
-  // This follows the acks so far, so that only unfinished deliveries are requeued.
-  reader.finish_consuming(session.connection);
+  // This follows the acks so far, so that only unfinished deliveries are requeued. It does not cancel the consumer,
+  // since what is in flight would then be requeued ahead of the rest.
   reader.release_acks(session.connection);
   reader.close_channels(session.connection);
   lose(reader, false);

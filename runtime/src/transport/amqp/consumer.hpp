@@ -26,7 +26,7 @@ class Consumer final : private Link::Client {
   void set_flow(SourceId source, bool push);
   void set_prefetch(SourceId source, int prefetch);
   void enforce_prefetch(SourceId source) { ask(source, &Shared::enforce_prefetch); }
-  void return_all(SourceId source) { ask(source, &Shared::return_all); }
+  void return_all(SourceId source);
   void count_other_consumers(SourceId source) { ask(source, &Shared::count); }
   void sync();
   void pause();

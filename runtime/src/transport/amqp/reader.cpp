@@ -28,6 +28,15 @@ constexpr std::chrono::milliseconds patience{100};
 constexpr int large_prefetch = 512;
 constexpr std::size_t most_quick_ack_commands = 12;
 constexpr std::chrono::milliseconds slow_ack_interval{250};
+constexpr int stand_in_prefetch = 65535;
+
+void start_consumer(Connection& connection, Channel channel, const std::string& queue, const std::string& tag,
+                    int prefetch, const Headers& arguments) {
+  connection.call(channel, AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{0, static_cast<std::uint16_t>(prefetch), 0});
+  FieldWriter writer;
+  connection.call(channel, AMQP_BASIC_CONSUME_METHOD,
+                  amqp_basic_consume_t{0, bytes_of(queue), bytes_of(tag), 0, 0, 0, 0, writer.table(arguments)});
+}
 
 }  // namespace
 
@@ -272,8 +281,24 @@ void Reader::end_consumer(Connection& connection) {
     while (queue().type != QueueType::classic && Clock::now() < deadline && may_deliver_more(connection)) {
       if (used_prefetch() < consumer_->prefetch) connection.wait(time_between_asking);
     }
+    const bool may_get_more = queue().type != QueueType::classic && used_prefetch() < consumer_->prefetch;
+    if (may_get_more && source_.one_consumer) return cancel_behind_stand_in(connection);
     cancel(connection);
   });
+}
+
+void Reader::cancel_behind_stand_in(Connection& connection) {
+  const Channel stand_in = connection.open_channel();
+  try {
+    Headers arguments = arguments_;
+    arguments["x-priority"] = 1;
+    start_consumer(connection, stand_in, queue().name, "twolane-stand-in", stand_in_prefetch, arguments);
+    cancel(connection);
+  } catch (const ChannelError&) {
+    connection.close_channel(stand_in);
+    throw;
+  }
+  connection.close_channel(stand_in);
 }
 
 void Reader::consume(Connection& connection) {
@@ -282,12 +307,7 @@ void Reader::consume(Connection& connection) {
   if (line == lines_.size()) lines_.push_back({connection.open_channel()});
   current_ = line;
   BrokerConsumer consumer{"twolane-" + std::to_string(++consumers_), source_.prefetch, lines_[line].last_tag};
-  connection.call(channel(), AMQP_BASIC_QOS_METHOD,
-                  amqp_basic_qos_t{0, static_cast<std::uint16_t>(consumer.prefetch), 0});
-  FieldWriter writer;
-  connection.call(
-      channel(), AMQP_BASIC_CONSUME_METHOD,
-      amqp_basic_consume_t{0, bytes_of(queue().name), bytes_of(consumer.tag), 0, 0, 0, 0, writer.table(arguments_)});
+  start_consumer(connection, channel(), queue().name, consumer.tag, consumer.prefetch, arguments_);
   consumer_ = std::move(consumer);
   if (consumer_starts_.size() == most_remembered_starts) consumer_starts_.erase(consumer_starts_.begin());
   consumer_starts_.push_back(began);

@@ -105,6 +105,9 @@ class Reader {
   bool may_deliver_more(Connection& connection) const;
   /// Hands over the deliveries that are in flight, and cancels the consumer.
   void end_consumer(Connection& connection);
+  /// A consumer of higher priority takes the messages that arrive during the cancel. Closing its channel requeues them
+  /// in order.
+  void cancel_behind_stand_in(Connection& connection);
   void consume(Connection& connection);
   void cancel(Connection& connection);
   void write_acks(Connection& connection, Line& line, const std::vector<AckWindow::Frame>& frames);

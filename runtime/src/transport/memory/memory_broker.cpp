@@ -67,7 +67,9 @@ void MemoryBroker::set_prefetch(SourceId source, int prefetch) {
 
 void MemoryBroker::return_all(SourceId source) {
   const std::lock_guard lock(mutex_);
-  if (readers_.contains(source)) give_back_all(readers_.at(source));
+  if (!readers_.contains(source)) return;
+  readers_.at(source).push = false;
+  give_back_all(readers_.at(source));
 }
 
 void MemoryBroker::count_other_consumers(SourceId source) {
