@@ -1,7 +1,5 @@
 """Queues and exchanges that are deleted under a running service."""
 
-import contextlib
-
 from pika.exceptions import ChannelClosedByBroker, NackError, UnroutableError
 
 from scene import Scene, ids_of, numbered
@@ -22,15 +20,6 @@ class Topology(Scene):
 
         service.until(taken, "the binding")
         self.await_outcomes(["bound"])
-
-    @contextlib.contextmanager
-    def between_refreshes(self, proxy, exchange):
-        """RabbitMQ 4.2.5 keeps a binding that is made while its exchange is being deleted, and never routes by it."""
-        [link] = proxy.links("consumer")
-        link.hold_from = exchange.encode()
-        until(lambda: link.held, "the next refresh")
-        yield
-        link.release()
 
     def test_a_deleted_work_queue_is_declared_and_bound_again(self):
         service = self.start(topology_refresh=3_600_000)
@@ -78,34 +67,33 @@ class Topology(Scene):
             self.services[0].await_health(ready=True, in_flight=0)
 
     def test_a_deleted_exchange_is_declared_again_with_the_subscribers_binding(self):
-        proxy = self.proxy()
-        service = self.start(url=proxy.url, topology_refresh=1000)
-        with self.between_refreshes(proxy, self.scope):
-            self.channel.exchange_delete(self.scope)
+        service = self.start(topology_refresh=200)
+        self.channel.exchange_delete(self.scope)
         self.await_binding(service)
         self.assert_nothing_left()
 
-    def test_an_exchange_that_someone_else_declared_again_is_bound_again(self):
-        proxy = self.proxy()
-        service = self.start(url=proxy.url, topology_refresh=1000)
-        with self.between_refreshes(proxy, self.scope):
+    def test_an_exchange_that_is_deleted_during_a_renewal_is_bound_again(self):
+        service = self.start(topology_refresh=10)
+        for _ in range(15):
             self.channel.exchange_delete(self.scope)
-            self.channel.exchange_declare(self.scope, "topic", durable=True)
+            self.await_binding(service)
+
+    def test_an_exchange_that_someone_else_declared_again_is_bound_again(self):
+        service = self.start(topology_refresh=200)
+        self.channel.exchange_delete(self.scope)
+        self.channel.exchange_declare(self.scope, "topic", durable=True)
         self.await_binding(service)
 
     def test_events_published_to_a_deleted_exchange_still_reach_their_subscriber(self):
-        proxy = self.proxy()
-        listener = self.start(url=proxy.url, service=f"{self.scope}-listener", role="listener", topology_refresh=1000)
+        listener = self.start(service=f"{self.scope}-listener", role="listener", topology_refresh=200)
         worker = self.start()
         self.send("first")
         listener.until(lambda: listener.ids("heard"), "the first event")
         worker.await_health(in_flight=0)
         ids = numbered(20)
         self.send_all(ids, gate=self.gate)
-        with self.between_refreshes(proxy, f"{self.scope}.out"):
-            self.channel.exchange_delete(f"{self.scope}.out")
-            self.open_gate()
-            worker.await_log("was gone and is declared again")
+        self.channel.exchange_delete(f"{self.scope}.out")
+        self.open_gate()
         listener.until(lambda: set(listener.ids("heard")) == {"first", *ids}, "every event")
         self.assert_nothing_left()
         self.assertEqual(sorted(worker.ids("start")), ["first", *ids])

@@ -35,13 +35,11 @@ bool bind_answers(Topology& topology, const QueueSpec& queue, const std::string&
   }
 }
 
-void refresh_answers(Connection& connection, Channel channel, const QueueSpec& queue, const std::string& topic) {
+TopicBinding refresh_answers(Connection& connection, Channel channel, const QueueSpec& queue,
+                             const std::string& topic) {
   // Without its binding to the exchange in between, the queue still gets its answers, with all the others.
   bind_without_reply(connection, channel, exchange_to_all(queue), queue.name, topic);
-  const std::string from = exchange_of(topic);
-  const std::string to = exchange_to_one(queue, topic);
-  connection.send(channel, AMQP_EXCHANGE_BIND_METHOD,
-                  amqp_exchange_bind_t{0, bytes_of(to), bytes_of(from), bytes_of(topic), 1, {}});
+  return {exchange_to_one(queue, topic), topic, true};
 }
 
 }  // namespace twolane::detail::amqp

@@ -15,7 +15,8 @@ namespace twolane::detail::amqp {
 /// False when the login may not do it. Throws `ChannelError`.
 bool bind_answers(Topology& topology, const QueueSpec& queue, const std::string& topic);
 
-/// Awaits no reply. If something is gone, the broker closes `channel`.
-void refresh_answers(Connection& connection, Channel channel, const QueueSpec& queue, const std::string& topic);
+/// Awaits no reply. If something is gone, the broker closes `channel`. Returns the binding to the topic's own exchange,
+/// which the caller must make.
+TopicBinding refresh_answers(Connection& connection, Channel channel, const QueueSpec& queue, const std::string& topic);
 
 }  // namespace twolane::detail::amqp

@@ -14,15 +14,15 @@ constexpr std::size_t bindings_per_turn = 16;
 }  // namespace
 
 void BindingRefresh::run(Channel channel, const std::vector<const QueueSpec*>& queues, bool complete) {
+  topology_.replace_doubtful_bindings();
   std::map<std::string, Bindings> wanted;
+  std::map<std::string, Bindings> due;
   for (const QueueSpec* queue : queues) {
     for (const std::string& topic : queue->topics) {
       if (!queue->answers_for.empty()) {
-        refresh_answers(connection_, channel, *queue, topic);
-      } else if (queue->temporary) {
-        bind_without_reply(connection_, channel, exchange_of(topic), queue->name, topic);
+        due[exchange_of(topic)].push_back(refresh_answers(connection_, channel, *queue, topic));
       } else {
-        wanted[exchange_of(topic)].emplace_back(queue->name, topic);
+        (queue->temporary ? due : wanted)[exchange_of(topic)].push_back({queue->name, topic});
       }
     }
   }
@@ -37,8 +37,24 @@ void BindingRefresh::run(Channel channel, const std::vector<const QueueSpec*>& q
       count = bindings_per_turn;
     }
     for (; count > 0; --count) {
-      const auto& [queue, topic] = exchange.bindings[exchange.next++ % exchange.bindings.size()];
-      bind_without_reply(connection_, channel, name, queue, topic);
+      due[name].push_back(exchange.bindings[exchange.next++ % exchange.bindings.size()]);
+    }
+  }
+  for (const auto& [name, bindings] : due) {
+    for (const TopicBinding& binding : bindings) {
+      bind_without_reply(connection_, channel, binding);
+    }
+    if (may_look_) find_exchange_without_reply(connection_, channel, name);
+    made_[name] = bindings;
+  }
+}
+
+void BindingRefresh::on_closed(const ChannelClosed& closed) {
+  if (closed.code == AMQP_ACCESS_REFUSED) may_look_ = false;
+  for (const auto& [name, bindings] : made_) {
+    if (closed.text.find("no exchange '" + name + "'") == std::string::npos) continue;
+    for (const TopicBinding& binding : bindings) {
+      topology_.doubt(binding);
     }
   }
 }
@@ -48,8 +64,8 @@ bool BindingRefresh::is_unchanged(const std::string& name, Exchange& exchange) {
   if (!exchange.witness.empty() && topology_.exchange_exists(exchange.witness)) return true;
 
   std::string text;
-  for (const auto& [queue, topic] : exchange.bindings) {
-    text.append(queue).append("\n").append(topic).append("\n");
+  for (const TopicBinding& binding : exchange.bindings) {
+    text.append(binding.destination).append("\n").append(binding.topic).append("\n");
   }
   exchange.witness = service_ + "/bound/" + as_guid(text);
   bool declared = false;

@@ -14,6 +14,8 @@ namespace twolane::detail::amqp {
 /// Each binding costs the broker a write, even if it exists. So an exchange with many gets a witness: an auto-deleted
 /// exchange that is bound to it, and therefore deleted with it. While the witness exists, only a few are made, in turn.
 /// It is named after the bindings, so that only instances that make the same ones share it.
+///
+/// Each exchange is looked for right after its bindings are made. If it has gone, the next run replaces them.
 class BindingRefresh {
  public:
   BindingRefresh(Connection& connection, Topology& topology, std::string service)
@@ -22,10 +24,11 @@ class BindingRefresh {
   /// Awaits no binding's reply. If something is gone, the broker closes `channel`.
   /// `complete` says that no queue is left out for being closed.
   void run(Channel channel, const std::vector<const QueueSpec*>& queues, bool complete);
+  /// To be called when the broker has closed that channel.
+  void on_closed(const ChannelClosed& closed);
 
  private:
-  /// Queues and topics.
-  using Bindings = std::vector<std::pair<std::string, std::string>>;
+  using Bindings = std::vector<TopicBinding>;
 
   struct Exchange {
     /// As at the last run.
@@ -43,6 +46,10 @@ class BindingRefresh {
   Topology& topology_;
   const std::string service_;
   std::map<std::string, Exchange> exchanges_;
+  /// The bindings that were last made on each exchange.
+  std::map<std::string, Bindings> made_;
+  /// Some versions of RabbitMQ refuse the look to a login that may not configure the exchange.
+  bool may_look_ = true;
 };
 
 }  // namespace twolane::detail::amqp

@@ -369,7 +369,9 @@ Clock::time_point Consumer::steer(Session& session) {
 
 void Consumer::refresh(Session& session) {
   session.refresh_at = Clock::now() + settings_.topology_refresh;
-  if (!session.connection.is_open(session.refresh_channel)) session.refresh_channel = session.connection.open_channel();
+  if (session.refresh_channel == 0) session.refresh_channel = session.connection.open_channel();
+  // The last refresh has failed, and its event has not been read yet.
+  if (!session.connection.is_open(session.refresh_channel)) return;
   std::vector<const QueueSpec*> bound;
   for (Reader& reader : readers_) {
     if (!reader.is_open()) continue;
@@ -407,6 +409,8 @@ bool Consumer::read_events(Session& session) {
         reopen_later(session, *reader, closed->text, timed_out);
       } else if (closed->channel == session.refresh_channel) {
         notify_(Level::warning, "declaring the topology again: " + closed->text);
+        session.refresh_channel = 0;
+        session.bindings.on_closed(*closed);
         redeclare_ = true;
         reconcile_at_ = {};
       }

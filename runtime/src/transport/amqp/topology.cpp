@@ -4,6 +4,7 @@
 
 #include "codec/text.hpp"
 #include "transport/amqp/fields.hpp"
+#include "wire/ids.hpp"
 #include "wire/names.hpp"
 
 namespace twolane::detail::amqp {
@@ -41,6 +42,21 @@ void bind_without_reply(Connection& connection, Channel channel, const std::stri
                         const std::string& key) {
   connection.send(channel, AMQP_QUEUE_BIND_METHOD,
                   amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), 1, amqp_empty_table});
+}
+
+void bind_without_reply(Connection& connection, Channel channel, const TopicBinding& binding) {
+  const std::string exchange = exchange_of(binding.topic);
+  if (!binding.is_to_exchange)
+    return bind_without_reply(connection, channel, exchange, binding.destination, binding.topic);
+  connection.send(
+      channel, AMQP_EXCHANGE_BIND_METHOD,
+      amqp_exchange_bind_t{0, bytes_of(binding.destination), bytes_of(exchange), bytes_of(binding.topic), 1, {}});
+}
+
+void find_exchange_without_reply(Connection& connection, Channel channel, const std::string& name) {
+  amqp_exchange_declare_t request = topic_exchange(name, true);
+  request.nowait = 1;
+  connection.send(channel, AMQP_EXCHANGE_DECLARE_METHOD, request);
 }
 
 template <class Request>
@@ -113,6 +129,46 @@ void Topology::bind(const std::string& queue, const std::string& topic) {
   const std::string exchange = exchange_of(topic);
   declare_exchange(exchange);
   bind_queue(exchange, queue, topic);
+  if (!exchange_exists(exchange)) doubt({queue, topic});
+}
+
+void Topology::replace_doubtful_bindings() {
+  std::erase_if(doubtful_, [this](const TopicBinding& binding) {
+    try {
+      replace(binding);
+      return exchange_exists(exchange_of(binding.topic));
+    } catch (const ChannelError& error) {
+      return error.code() != AMQP_NOT_FOUND;
+    }
+  });
+}
+
+void Topology::replace(const TopicBinding& binding) {
+  const std::string exchange = exchange_of(binding.topic);
+  const auto bind_with = [&](const Headers& arguments) {
+    if (binding.is_to_exchange) return bind_exchange(exchange, binding.destination, arguments, binding.topic);
+    bind_queue(exchange, binding.destination, binding.topic, arguments);
+  };
+  if (spare_id_.empty()) spare_id_ = random_id();
+  const Headers spare{{"twolane-spare", spare_id_}};
+  bind_with(spare);
+  unbind(binding, {});
+  bind_with({});
+  unbind(binding, spare);
+}
+
+void Topology::unbind(const TopicBinding& binding, const Headers& arguments) {
+  const std::string exchange = exchange_of(binding.topic);
+  const amqp_bytes_t to = bytes_of(binding.destination);
+  const amqp_bytes_t key = bytes_of(binding.topic);
+  FieldWriter writer;
+  if (binding.is_to_exchange) {
+    request("unbind exchange", binding.destination, AMQP_EXCHANGE_UNBIND_METHOD,
+            amqp_exchange_unbind_t{0, to, bytes_of(exchange), key, 0, writer.table(arguments)});
+  } else {
+    request("unbind queue", binding.destination, AMQP_QUEUE_UNBIND_METHOD,
+            amqp_queue_unbind_t{0, to, bytes_of(exchange), key, writer.table(arguments)});
+  }
 }
 
 void Topology::declare_together(std::vector<const QueueSpec*> queues) {
@@ -176,15 +232,11 @@ void Topology::declare_auto_deleted_exchange(const std::string& name, const char
           amqp_exchange_declare_t{0, bytes_of(name), bytes_of(type), 0, 1, 1, 1, 0, writer.table(arguments)});
 }
 
-void Topology::bind_queue(const std::string& exchange, const std::string& queue, const std::string& key) {
-  request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
-          amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), 0, amqp_empty_table});
-}
-
-void Topology::bind_by_headers(const std::string& exchange, const std::string& queue, const Headers& arguments) {
+void Topology::bind_queue(const std::string& exchange, const std::string& queue, const std::string& key,
+                          const Headers& arguments) {
   FieldWriter writer;
   request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
-          amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(""), 0, writer.table(arguments)});
+          amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), 0, writer.table(arguments)});
 }
 
 void Topology::bind_exchange(const std::string& from, const std::string& to, const Headers& arguments,
