@@ -68,6 +68,8 @@ class ThrowSites : public ::testing::Test {
 
   [[gnu::noinline]] int price_of(int product) { return prices.at(here(product)); }
 
+  [[gnu::noinline]] void ask_ledger() { throw InfrastructureError(here("down")); }
+
   std::string place;
   std::map<int, int> prices;
   const std::shared_ptr<Recorder> log = std::make_shared<Recorder>();
@@ -78,6 +80,12 @@ TEST_F(ThrowSites, ADomainErrorHasItsLineAndNoStack) {
   const Report report = report_of([&] { throw DomainError("no", here("No")); });
   EXPECT_THAT(report.thrown_at, EndsWith(place));
   EXPECT_EQ(report.stack, "");
+}
+
+TEST_F(ThrowSites, AnInfrastructureErrorHasItsStackOnceItIsParked) {
+  const Report report = report_of([&] { ask_ledger(); });
+  EXPECT_THAT(report.thrown_at, EndsWith(place));
+  EXPECT_THAT(report.stack, HasSubstr("ask_ledger() at "));
 }
 
 TEST_F(ThrowSites, OurOtherTypesHaveTheirLineEvenFromAnotherThread) {

@@ -52,7 +52,8 @@ struct Report {
   std::string note = {};
   /// Where the exception was thrown: `file:line`, or a function and an address in a binary with no line numbers.
   std::string thrown_at = {};
-  /// The stack at the throw, innermost first, one frame on each line. Empty for a `DomainError`.
+  /// The stack at the throw, innermost first, one frame on each line. Empty for a `DomainError`. A plain
+  /// `InfrastructureError` or `InvariantError` has it only if the message is parked or the bus has a tracer.
   std::string stack = {};
   /// It was parked after failing in the same way, at the same place, on every attempt, while other messages succeeded.
   /// The throw is most likely a business rule, and should be a `DomainError`.

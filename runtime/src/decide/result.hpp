@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "policy/classify.hpp"
 
@@ -40,6 +42,8 @@ struct Result {
   /// As in `Report`.
   std::string thrown_at = {};
   std::string stack = {};
+  /// As in `ThrowSite`.
+  std::vector<std::uintptr_t> unnamed_stack = {};
 
   /// The handler asked for its stop token, so it may have thrown because of a stop.
   bool took_stop_token = false;

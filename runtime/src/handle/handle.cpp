@@ -90,6 +90,7 @@ void note_site(Result& result, const Thrown& thrown) {
   ThrowSite site = site_of(thrown);
   result.thrown_at = std::move(site.place);
   result.stack = std::move(site.stack);
+  result.unnamed_stack = std::move(site.unnamed_stack);
 }
 
 void reject(Attempt& attempt, const DomainError& error) {

@@ -92,14 +92,19 @@ const std::source_location* construction_of(const std::exception* exception) {
 
 ThrowSite site_of(const Thrown& thrown) {
   if (thrown.domain != nullptr) return {.place = place_text(thrown.domain->where()), .has_line = true};
-  ThrowSite site = remembered_site(ThrowRecorder::stack_of(dynamic_cast<const void*>(thrown.standard), *thrown.type));
+  const auto stack = ThrowRecorder::stack_of(dynamic_cast<const void*>(thrown.standard), *thrown.type);
   const std::source_location* where = construction_of(thrown.standard);
-  if (where == nullptr || is_twolanes_file(where->file_name())) return site;
+  if (where == nullptr || is_twolanes_file(where->file_name())) return remembered_site(stack);
+  if (*thrown.type == typeid(InfrastructureError) || *thrown.type == typeid(InvariantError)) {
+    return {.place = place_text(*where), .has_line = true, .unnamed_stack = {stack.begin(), stack.end()}};
+  }
   // A subclass may give the line of its own constructor, which is the same for all its throws.
-  const bool exact = *thrown.type == typeid(InfrastructureError) || *thrown.type == typeid(InvariantError);
-  if (exact || !site.has_line) return {place_text(*where), std::move(site.stack), true};
+  ThrowSite site = remembered_site(stack);
+  if (!site.has_line) return {place_text(*where), std::move(site.stack), true};
   return site;
 }
+
+std::string stack_text(std::span<const std::uintptr_t> unnamed_stack) { return remembered_site(unnamed_stack).stack; }
 
 ThrowSite site_of(std::vector<StackFrame> frames) {
   constexpr std::size_t most_frames = 32;

@@ -1,5 +1,7 @@
 #include "settle/report.hpp"
 
+#include "handle/throw_site.hpp"
+
 namespace twolane::detail {
 namespace {
 
@@ -26,6 +28,8 @@ Report make_report(AnyAttempt& attempt, const Plan& plan, Take take) {
                 .stack = take(result.stack),
                 .likely_business_rule = plan.likely_business_rule};
   if (!plan.note.empty()) report.note.append(report.note.empty() ? "" : "; ").append(plan.note);
+  const bool shows_stack = report.outcome == Outcome::parked || attempt.parts.options.tracer;
+  if (shows_stack && !result.unnamed_stack.empty()) report.stack = stack_text(result.unnamed_stack);
   return report;
 }
 
