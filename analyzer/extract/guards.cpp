@@ -98,6 +98,14 @@ Guard unless_states_remain(Guard guard, const Expr* subject, const Body& body) {
   return guard;
 }
 
+// As in `case closed: default: throw ...`.
+bool shares_statement(const SwitchStmt* choice, const SwitchCase* fallback) {
+  for (const SwitchCase* label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
+    if (label->getSubStmt() == fallback || fallback->getSubStmt() == label) return true;
+  }
+  return false;
+}
+
 const SwitchCase* label_of(const Stmt* stmt) {
   const auto* label = dyn_cast<SwitchCase>(stmt);
   while (label && !isa<DefaultStmt>(label) && isa<SwitchCase>(label->getSubStmt())) {
@@ -145,7 +153,9 @@ Guard Guards::in_case(const SwitchStmt* choice, const SwitchCase* label) const {
     return guard;
   }
   const EnumDecl* enumeration = enumeration_of(subject);
-  Guard guard = otherwise(subject, label->getBeginLoc(), enumeration && covers_every_enumerator(choice, enumeration));
+  const bool is_exhausted =
+      enumeration && covers_every_enumerator(choice, enumeration) && !shares_statement(choice, label);
+  Guard guard = otherwise(subject, label->getBeginLoc(), is_exhausted);
   // Valid values can reach the `default` of a switch that omits enumerators.
   if (enumeration && guard.shape == Guard::Shape::fallback) guard.shape = Guard::Shape::condition;
   return guard;

@@ -99,6 +99,15 @@ bool tests_own_pointer(const Verdict& verdict) {
   return false;
 }
 
+bool names_enumerator(const Provenance& provenance, const Symbol& function, const CallContext& context) {
+  const bool gives_text = function.type.starts_with("std::basic_string") ||
+                          (function.shape == Symbol::Shape::pointer && function.type.empty());
+  return gives_text && context.inputs.size() == 2 && llvm::any_of(context.terms().terms, [&](const Term& term) {
+           return term.kind == Term::Kind::parameter && term.position == 1 &&
+                  provenance.meaning(term.id).symbol->shape == Symbol::Shape::enumeration;
+         });
+}
+
 }  // namespace
 
 bool quotes(const Provenance& provenance, const Site& site, OriginSet wanted, OriginSet unwanted) {
@@ -127,6 +136,7 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
       .is_in_accessor = is_accessor(method, context),
       .fills_object = fills_object(provenance, context),
       .tests_own_pointer = tests_own_pointer(verdict),
+      .names_enumerator = names_enumerator(provenance, method, context),
       .reports_status = is_tie && quotes(provenance, site, origin::status, origin::sender),
       .asks_question = is_tie && asks_question(provenance, verdict)};
 }

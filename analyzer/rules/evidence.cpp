@@ -69,7 +69,8 @@ const Verdict& Judge::verdict(const Site& site, bool escapes) {
     // A compiled library calls its function, as it does a parser's callback, and a handler throws it again.
     result.reason = site.origin->is_library ? Reason::not_from_message : Reason::indirect;
     result.origins = origin::unknown;
-    weigh(result, {tone_of({site.message, type_names(type), site.guard->names})});
+    const Tone tone = tone_of({site.message, type_names(type), site.guard->names});
+    weigh(result, {.tone = tone, .is_deep = true});
   } else {
     const Provenance& provenance = program_.provenance();
     const Data path = site.context->value(site.origin->point.path);

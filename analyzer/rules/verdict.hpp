@@ -60,6 +60,7 @@ struct Appearance {
   bool is_in_accessor = false;     // a const method with a result, which checks its own object
   bool fills_object = false;       // it is in a constructor or a setter, or in a check that one of those calls
   bool tests_own_pointer = false;  // the condition only asks whether a pointer in the method's class is null
+  bool names_enumerator = false;   // its function turns an enumerator into text
   bool reports_status = false;     // the exception is built from a status
   bool asks_question = false;      // the condition calls a function with a name such as `find` or `exists`
 };

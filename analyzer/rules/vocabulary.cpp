@@ -61,6 +61,8 @@ Tone tone_of(const ThrowWords& words) {
   // A type named for damaged data says whose fault it is, whatever the message calls that data.
   if (type.has_any(damage)) tone.refusal = tone.plain_refusal;
   tone.outage = says(outage);
+  // A request may itself be a configuration.
+  tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !type.has_any("config*");
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);
   tone.failure = says(failure);
   tone.bug = says(bug) || says(damage) || names_code(words.message);

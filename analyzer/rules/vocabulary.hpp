@@ -15,8 +15,9 @@ struct Tone {
   bool plain_refusal = false;  // no outage or bug is described like this
   bool refusal = false;
   bool outage = false;
-  bool machinery = false;  // names a part of the infrastructure, as a refusal may too
-  bool failure = false;    // "failed to"
+  bool declares_outage = false;  // by its type's name, as `IoError` does
+  bool machinery = false;        // names a part of the infrastructure, as a refusal may too
+  bool failure = false;          // "failed to"
   bool bug = false;
   bool declares_bug = false;  // explicitly, as in "internal error"
 };

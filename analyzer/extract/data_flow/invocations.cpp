@@ -50,6 +50,18 @@ bool collects(const Invocation& call, unsigned position, const ValueDecl* operan
          name.has_any("add|push|append|report|reject|fail|error");
 }
 
+// One lambda, or those of a visitor such as `overloaded{[](A) {}, [](B) {}}`.
+llvm::SmallVector<const LambdaExpr*, 1> lambdas_in(const Expr* operand) {
+  if (const LambdaExpr* lambda = lambda_in(operand)) return {lambda};
+  llvm::SmallVector<const LambdaExpr*, 1> lambdas;
+  const auto* list = dyn_cast_or_null<InitListExpr>(strip(operand));
+  const CXXRecordDecl* visitor = list ? class_of(list->getType()) : nullptr;
+  for (unsigned base = 0; visitor && base < std::min(visitor->getNumBases(), list->getNumInits()); ++base) {
+    if (const LambdaExpr* lambda = lambda_in(list->getInit(base))) lambdas.push_back(lambda);
+  }
+  return lambdas;
+}
+
 }  // namespace
 
 TermId DataFlow::invoke(const Invocation& call) {
@@ -153,11 +165,11 @@ bool DataFlow::may_change(const Invocation& call, unsigned position) {
 void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef<TermId> operands) {
   for (unsigned position = 0; position <= call.arguments.size(); ++position) {
     const Expr* operand = position == 0 ? call.object : call.arguments[position - 1];
-    const LambdaExpr* lambda = lambda_in(operand);
-    if (!lambda && !may_change(call, position)) continue;
+    const llvm::SmallVector<const LambdaExpr*, 1> lambdas = lambdas_in(operand);
+    if (lambdas.empty() && !may_change(call, position)) continue;
     const Expr* bare = strip(operand);
     // A copy of a smart pointer points to the same object.
-    if (const auto* copy = dyn_cast<CXXConstructExpr>(bare); copy && !lambda && copy->getNumArgs() == 1 &&
+    if (const auto* copy = dyn_cast<CXXConstructExpr>(bare); copy && lambdas.empty() && copy->getNumArgs() == 1 &&
                                                              is_smart_pointer(copy->getType()) &&
                                                              is_smart_pointer(copy->getArg(0)->getType())) {
       bare = strip(copy->getArg(0));
@@ -174,10 +186,9 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
                                .position = static_cast<std::uint16_t>(position),
                                .id = variable ? symbols_.of(variable) : 0},
                               {term, before});
-    if (lambda) {
+    for (const LambdaExpr* lambda : lambdas)
       write_captures(lambda, after);
-      continue;
-    }
+    if (!lambdas.empty()) continue;
     if (call.callee && collects(call, position, variable, catalog_.home(call.callee))) after = conditional(after, bare);
     assign(bare, after, Write::updates);
   }

@@ -4,6 +4,7 @@
 // RUN: %compare_slices %t/build
 
 #include <ios>
+#include <map>
 #include <twolane/errors.hpp>
 #include <vendor.hpp>
 
@@ -71,5 +72,16 @@ HANDLER void a_message_in_the_librarys_own_form(const vendor::Row& row) {
   if (row.value(1) == "x") throw vendor::Error("could not resolve it");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (row.value(0) == "x") throw vendor::Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+struct IoError : Error {
+  using Error::Error;
+};
+std::map<std::string, int> owners;
+HANDLER void named_for_an_outage(const Order& order) {
+  if (owners[order.id] != 0) throw IoError("must belong to root");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (order.quantity > 9) throw IoError("must be less");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
