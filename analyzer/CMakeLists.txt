@@ -37,7 +37,7 @@ add_library(twolane-analysis STATIC
   link/library_throws.cpp link/slice.cpp link/slicer.cpp
   link/provenance/conditions.cpp link/provenance/data.cpp link/provenance/evaluate.cpp link/provenance/facts.cpp
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
-  link/provenance/provenance.cpp link/provenance/trace.cpp
+  link/provenance/message_readers.cpp link/provenance/provenance.cpp link/provenance/trace.cpp
   rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
   rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp

@@ -3,6 +3,7 @@
 
 #include "link/provenance/conditions.hpp"
 #include "link/provenance/handler_inputs.hpp"
+#include "link/provenance/message_readers.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -178,8 +179,13 @@ class Evaluator {
       case Operator::put:
         return varying(
             members_.join(members_.join(first, at(operands[2])), Data::of(only(at(operands[1]).origins, message))));
-      case Operator::update:
-        return members_.join(varying(first), {0, Data::Known::varies, 0, at(operands[1]).members});
+      case Operator::update: {
+        // An object whose cursor has been set on the message is a reader of the message.
+        const bool reads = operands[1] != 0 && terms_[operands[1]].kind == Term::Kind::output &&
+                           inspects_message(provenance_, context_, terms_.of(operands[1]).front());
+        return members_.join(varying(first),
+                             {reads ? message : OriginSet{0}, Data::Known::varies, 0, at(operands[1]).members});
+      }
       default:
         return comparison(term.op(), operands[0], operands[1]);
     }
@@ -349,7 +355,9 @@ class Evaluator {
     return result;
   }
 
-  Role role_here(const Meaning& meaning, std::span<const TermId> operands) const {
+  Role role_here(const Meaning& meaning, TermId call) const {
+    if (meaning.role == Role::operates && inspects_message(provenance_, context_, call)) return Role::computes;
+    const auto operands = terms_.of(call);
     const OriginSet subject = operands.size() > 1 || operands[0] != 0 ? at(given(operands)[0]).origins : 0;
     const bool is_senders = has(subject, sender | related) && !has(subject, status);
     if (meaning.role == Role::queries && is_senders) return Role::looks_up;
@@ -370,7 +378,7 @@ class Evaluator {
     // The end of a range says nothing of what is in it.
     if (meaning.symbol->home == Home::standard && is_one_of(meaning.symbol->last_name(), "end|cend|rend"))
       return Data::of(0);
-    switch (role_here(meaning, terms_.of(id))) {
+    switch (role_here(meaning, id)) {
       case Role::invokes:
         return call(id);
       case Role::reads_errno:
@@ -379,6 +387,8 @@ class Evaluator {
         return Data::of(message | chosen);
       case Role::operates:
         context_.does_io = true;
+        if (shape == Shape::object && !meaning.is_status && reads_stream(provenance_, context_, id))
+          return Data::of(message);
         // A third party's free function may as well be a parser, or give access to an object.
         if (meaning.role == Role::acts && terms_.of(id)[0] == 0 &&
             (asked_about(operands) != 0 || shape >= Shape::pointer)) {
@@ -432,6 +442,11 @@ class Evaluator {
     const Meaning meaning = provenance_.meaning(terms_[call_term].id);
     const bool is_library =
         terms_[call_term].kind == Term::Kind::library ? meaning.role != Role::invokes : is_unseen_c_function(call_term);
+    if (term.position > (operands.front() == 0 ? 1 : 0) && reads_stream(provenance_, context_, call_term) &&
+        !provenance_.meaning(term.id).is_status && !provenance_.meaning(term.id).names_status) {
+      add(Data::of(message));
+      return result;
+    }
     for (const CallContext::Callee& callee : context_.callees_of(call_term)) {
       if (!callee.context) {
         if (provenance_.is_outside(*callee.call)) add(Data::of(outside));
@@ -463,7 +478,7 @@ class Evaluator {
     const auto operands = terms_.of(call_term);
     const Meaning variable = provenance_.meaning(term.id);
     const bool is_subject = term.position == (operands[0] == 0 ? 1 : 0);
-    const Role role = role_here(meaning, operands);
+    const Role role = role_here(meaning, call_term);
     if (role == Role::operates || role == Role::queries) {
       if (variable.symbol->shape == Shape::stream) return Data::of(status);
       if (is_subject && variable.symbol->shape != Shape::number && !variable.is_status)

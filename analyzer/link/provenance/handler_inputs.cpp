@@ -12,6 +12,7 @@ OriginSet origin_of_input(const Symbol& parameter) {
   if (words.has_any("request|req|message|msg|command|cmd|packet|query|args|params|event|input|body")) {
     return origin::message;
   }
+  if (is_reader(parameter)) return origin::message;
   if (!parameter.is_const && words.has_any("response|resp|res|reply|result|out|output|writer")) return origin::own;
   const bool is_object =
       !parameter.type.empty() && parameter.type_home != Home::standard && parameter.shape != Symbol::Shape::enumeration;

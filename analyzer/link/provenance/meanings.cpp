@@ -75,8 +75,14 @@ constexpr Phrases io_libraries = "asio|beast|filesystem|process|interprocess|ios
 constexpr Phrases parsing =
     "parse*|decode*|unescape|compile|convert|validate|valid|verify|match*|compare|cmp|equal*|iequals|from string|"
     "from json|loads|scan";
+constexpr Phrases converting =
+    "load string|load buffer|copy from|merge from|to message|copy to string|uncompress|decompress|inflate|unpack*|"
+    "deserializ*|unmarshal*";
 constexpr Phrases transfer =
     "read*|write*|send*|recv*|receive*|open|close|connect|flush|sync|commit|perform|wait*|lock|alloc*|new|init*";
+constexpr Phrases having_effects =
+    "read*|write*|send*|recv*|receive*|open|close|connect|flush|sync|commit|perform|wait*|lock|alloc*|new|create|copy|"
+    "dup*|add|append|set|put|insert|queue|reply|respond|response|save|dump*|exec*|step|run";
 constexpr Phrases asking =
     "find*|get|hget|lookup|search|fetch|contains|count|exist*|has|is|empty|size|length|next|column|value|ismember|"
     "sismember|setnx|pqget*";
@@ -151,7 +157,7 @@ Meaning::Role role_of(const Symbol& symbol) {
     return symbol.is_constructor || name.starts_with("make_") ? holds : is_one_of(name, lookups) ? looks_up : computes;
   }
   if (words.has_any(miss_words) || words.has_any(counting_rows)) return queries;
-  if (words.has_any(parsing)) return computes;
+  if (words.has_any(parsing) || words.has_any(converting)) return computes;
   if (symbol.is_constructor) return holds;
   if (words.has_any(status_words) || is_status_type(symbol)) return symbol.is_c || !symbol.is_const ? operates : acts;
   if (words.has_any(transfer) && !symbol.is_const) return operates;
@@ -169,6 +175,11 @@ Meaning::Code code_of(const Name& name) {
 }
 
 }  // namespace
+
+bool is_reader(const Symbol& symbol) {
+  const Name type(last_part(symbol.type));
+  return type.has_any("source|reader|decoder|input stream|istream|protocol") && !type.has_any("data|file|config");
+}
 
 Meaning Meanings::of(Id id) {
   if (const auto found = known_.find(id); found != known_.end()) return found->second;
@@ -189,6 +200,10 @@ Meaning Meanings::of(Id id) {
   meaning.names_existence = name.has_any("exist*|is regular|is directory");
   meaning.may_judge_input =
       (is_of_third_party && !name.has_any(transfer)) || meaning.names_existence || name.has_any("stat|lstat|access");
+  meaning.may_inspect = symbol.is_c && is_of_third_party && !name.has_any(having_effects);
+  meaning.names_reading =
+      name.has_any("read*|recv*|receive*") || is_one_of(symbol.last_name(), "operator()|operator>>");
+  meaning.is_readable = is_reader(symbol) || Name(last_part(symbol.type)).has_any("message|msg|request");
   meaning.names_parser = name.has_any(parsing);
   meaning.names_setter = symbol.last_name() == "operator=" || name.has_any("set|assign|append|parse");
   meaning.names_question = name.has_any("find*|get|lookup|search|fetch|contains|exist*|has|is|can|parse|valid*");

@@ -30,6 +30,9 @@ struct Meaning {
   bool names_status = false;     // its name would suit a status
   bool names_error = false;      // true means that something failed
   bool may_judge_input = false;  // it operates, but may fail because of what it is given
+  bool may_inspect = false;      // a library's C function whose name says that it neither does I/O nor builds anything
+  bool names_reading = false;
+  bool is_readable = false;  // its type is named as a stream or a message, from which parts can be read
   bool names_setter = false;
   bool names_question = false;  // it is named as a question about data
   bool names_parser = false;    // it is named as one that parses or validates what it is given
@@ -37,6 +40,9 @@ struct Meaning {
   bool counts_rows = false;
   bool names_miss = false;  // it asks whether data was not there, or was there already
 };
+
+// Whether its type is named as a stream that is read from.
+bool is_reader(const Symbol& symbol);
 
 class Meanings {
  public:
