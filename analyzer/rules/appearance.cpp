@@ -134,6 +134,7 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
       .is_foreign_type = nature(type) == Nature::foreign && (tone.failure || !inspects_document(provenance, verdict)),
       .is_in_const_method = method.is_const,
       .is_in_accessor = is_accessor(method, context),
+      .is_in_dereference = context.inputs.size() == 1 && context.function().name.ends_with("::operator->"),
       .fills_object = fills_object(provenance, context),
       .tests_own_pointer = tests_own_pointer(verdict),
       .names_enumerator = names_enumerator(provenance, method, context),

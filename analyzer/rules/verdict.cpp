@@ -65,7 +65,10 @@ std::string_view doubt_about(const Verdict& verdict, const Appearance& appearanc
   const Tone& tone = appearance.tone;
   if (tone.plain_refusal) return {};
   if (tone.declares_bug) return "its author calls it a bug, or a misuse of an interface";
-  if (tone.declares_outage && !has(verdict.origins, origin::message)) return "its type is named for an outage";
+  if (tone.declares_outage &&
+      only(verdict.origins, origin::message | origin::selected | origin::related) != origin::message)
+    return "its type is named for an outage";
+  if (appearance.is_in_dereference) return "a smart pointer throws it when it is null";
   if (appearance.names_enumerator) return "its function only gives an enumerator's name";
   if (appearance.is_foreign_type && !tone.refusal) return "its type is a library's, and says nothing of a refusal";
   if ((appearance.is_in_accessor && (appearance.is_deep || tone.bug)) ||

@@ -57,7 +57,8 @@ struct Appearance {
   bool is_logic_error = false;  // exactly that type
   bool is_foreign_type = false;
   bool is_in_const_method = false;
-  bool is_in_accessor = false;     // a const method with a result, which checks its own object
+  bool is_in_accessor = false;  // a const method with a result, which checks its own object
+  bool is_in_dereference = false;
   bool fills_object = false;       // it is in a constructor or a setter, or in a check that one of those calls
   bool tests_own_pointer = false;  // the condition only asks whether a pointer in the method's class is null
   bool names_enumerator = false;   // its function turns an enumerator into text

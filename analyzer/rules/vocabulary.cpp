@@ -74,8 +74,8 @@ Tone tone_of(const ThrowWords& words) {
 
 bool names_a_refusal(std::string_view type_name) {
   return Words(type_name).has_any(
-      "violation|constraint|duplicate|not found|out of range|invalid argument|domain error|bad optional access|"
-      "bad lexical cast|parse|parser|syntax|regex error|input error");
+      "violation|constraint|duplicate|not found|not exist|no such|out of range|invalid argument|domain error|"
+      "bad optional access|bad lexical cast|parse|parser|syntax|regex error|input error");
 }
 
 }  // namespace twolane::analyzer

@@ -365,6 +365,20 @@ class Evaluator {
     return is_senders && operands[0] != 0 ? Role::computes : Role::operates;
   }
 
+  // A number that is compared with a constant such as `KV_SUCCESS` is a status, whatever its function is called.
+  bool is_compared_with_code(TermId number) const {
+    for (TermId id = number + 1; id <= terms_.size(); ++id) {
+      if (terms_[id].kind != Term::Kind::operation || !is_comparison(terms_[id].op())) continue;
+      const auto sides = terms_.of(id);
+      const TermId other = sides[0] == number ? sides[1] : sides[1] == number ? sides[0] : 0;
+      if (other != 0 && terms_[other].kind == Term::Kind::named &&
+          code_of(provenance_, terms_, other) != Meaning::Code::other) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   Data library(TermId id) {
     const Meaning meaning = provenance_.meaning(terms_[id].id);
     const auto operands = given(terms_.of(id));
@@ -378,6 +392,10 @@ class Evaluator {
     // The end of a range says nothing of what is in it.
     if (meaning.symbol->home == Home::standard && is_one_of(meaning.symbol->last_name(), "end|cend|rend"))
       return Data::of(0);
+    if (meaning.role == Role::queries && shape == Shape::number && is_compared_with_code(id)) {
+      context_.does_io = true;
+      return Data::of(status | asked_about(operands));
+    }
     switch (role_here(meaning, id)) {
       case Role::invokes:
         return call(id);

@@ -54,3 +54,12 @@ HANDLER void rules(const Order& order) {
     throw Error("x");
   }
 }
+
+HANDLER void a_type_that_names_a_miss(const Order& order, vendor::Client& client) {
+  try {
+    client.put(order.id);
+  } catch (const vendor::NoSuchKey&) {
+    throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+}

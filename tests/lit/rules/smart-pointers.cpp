@@ -50,3 +50,17 @@ HANDLER void filled_through_a_copy(const Order& order) {
   if (line->quantity > 9) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+template <class T>
+struct Checked {
+  T* operator->() const {
+    if (!target) throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+    return target;
+  }
+  T* target;
+};
+struct Envelope {
+  Checked<Order> order;
+};
+HANDLER int a_null_dereference(const Envelope& message) { return message.order->quantity; }

@@ -112,3 +112,11 @@ HANDLER void through_functions(const Order& order) {
   if (!check_and_store(order)) throw Error("invalid order");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+HANDLER void a_getter_that_returns_a_code(const Order& order) {
+  char* value = nullptr;
+  const int code = db_get(db_open("orders"), order.id.c_str(), &value);
+  if (code != DB_OK && code != DB_NOTFOUND) throw Error("x");
+  if (code == DB_NOTFOUND) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -82,6 +82,8 @@ std::map<std::string, int> owners;
 HANDLER void named_for_an_outage(const Order& order) {
   if (owners[order.id] != 0) throw IoError("must belong to root");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (owners[order.id] > order.quantity) throw IoError("must be fewer");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (order.quantity > 9) throw IoError("must be less");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }

@@ -13,6 +13,7 @@ db_handle* db_open(const char* name);
 db_result db_bind(db_handle* handle, const char* value);
 db_result db_step(db_handle* handle);
 char* db_read(db_handle* handle, const char* key, db_result* result);
+int db_get(db_handle* handle, const char* key, char** value);
 int db_column_int(db_handle* handle, int column);
 db_result db_each_row(db_handle* handle, int (*callback)(void* user));
 }
@@ -23,6 +24,10 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 struct unique_violation : Error {
+  using Error::Error;
+};
+
+struct NoSuchKey : Error {
   using Error::Error;
 };
 
