@@ -35,7 +35,7 @@ constexpr std::string_view failure = "failed|failure|unable to|could not|couldnt
 constexpr std::string_view damage = "corrupt*|inconsisten*";
 constexpr std::string_view bug =
     "internal|unexpected*|unhandled|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
-    "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned";
+    "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned|not loaded";
 constexpr std::string_view declared_bug =
     "internal error|server error|logic error|bug|invariant|assert*|impossible|never happen|not happen|cant "
     "happen|cannot happen|"

@@ -82,7 +82,7 @@ constexpr Phrases transfer =
     "read*|write*|send*|recv*|receive*|open|close|connect|flush|sync|commit|perform|wait*|lock|alloc*|new|init*";
 constexpr Phrases having_effects =
     "read*|write*|send*|recv*|receive*|open|close|connect|flush|sync|commit|perform|wait*|lock|alloc*|new|create|copy|"
-    "dup*|add|append|set|put|insert|queue|reply|respond|response|save|dump*|exec*|step|run";
+    "dup*|add|append|set|put|insert|queue|reply|respond|response|save|dump*|exec*|step|run|query|fetch|ping";
 constexpr Phrases asking =
     "find*|get|hget|lookup|search|fetch|contains|count|exist*|has|is|empty|size|length|next|column|value|ismember|"
     "sismember|setnx|pqget*";
@@ -192,7 +192,8 @@ Meaning Meanings::of(Id id) {
                      (symbol.home != Home::project && name.has_any("make|allocate|emplace|construct|async"));
   meaning.names_status = name.has_any(status_words);
   meaning.is_status =
-      is_status_type(symbol) || (symbol.shape == Symbol::Shape::number && name.has_any("fd|sock|socket|sockfd|errno"));
+      is_status_type(symbol) || (symbol.shape == Symbol::Shape::number &&
+                                 name.has_any("fd|sock|socket|sockfd|errno|file handle|file descriptor"));
   meaning.names_error = name.has_any("fail*|bad|err*|eof") || symbol.last_name() == "operator!" ||
                         last_part(symbol.type).starts_with("error");
   // A C function with a one-word name is assumed to belong to the system.

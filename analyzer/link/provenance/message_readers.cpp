@@ -25,7 +25,7 @@ Meaning meaning_of(const Provenance& provenance, const Terms& terms, TermId id) 
 bool inspects_message(const Provenance& provenance, const CallContext& context, TermId call) {
   const Terms& terms = context.terms();
   const TermId subject = subject_of(terms, call);
-  if (only(context.value(subject).origins, message | status) != message ||
+  if (only(context.value(subject).origins, message | selected | loaded | status) != message ||
       !provenance.meaning(terms[call].id).may_inspect)
     return false;
   const Symbol& handle = *meaning_of(provenance, terms, subject).symbol;

@@ -85,3 +85,12 @@ HANDLER void a_file_that_the_message_names(const std::string& path) {
   file.Read(&record);
   if (record.quantity() > 9) throw Error("x");
 }
+
+struct Job {
+  sql_connection* connection;
+};
+std::vector<Job> pool;
+HANDLER void a_connection_is_no_message(const Job& request, int slot) {
+  if (sql_real_query(request.connection, "SELECT 1") != 0) throw Error("x");
+  if (sql_refresh(slot > 0 ? pool[slot].connection : request.connection) != 0) throw Error("x");
+}

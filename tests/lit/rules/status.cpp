@@ -120,3 +120,10 @@ HANDLER void a_getter_that_returns_a_code(const Order& order) {
   if (code == DB_NOTFOUND) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+struct Session {
+  int file_handle;
+};
+HANDLER void a_closed_file(const Order& request, Session& session) {
+  if (session.file_handle == -1) throw Error("x");
+}

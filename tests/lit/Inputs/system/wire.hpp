@@ -12,6 +12,9 @@ int bus_cursor_init(bus_message* message, bus_cursor* cursor);
 void bus_cursor_take(bus_cursor* cursor, void* value);
 int bus_message_read(bus_message* message, const char* format, ...);
 int bus_message_send(bus_message* message);
+struct sql_connection;
+int sql_real_query(sql_connection* connection, const char* text);
+int sql_refresh(sql_connection* connection);
 int wire_decompress(unsigned char* to, const char* from);
 }
 
