@@ -8,8 +8,9 @@ namespace twolane::tool {
 QueueWriter::QueueWriter(const Invocation& invocation, std::string queue)
     : queue_(std::move(queue)), client_(invocation, "writer"), channel_(client_.connection().open_channel()) {
   client_.connection().call(channel_, AMQP_CONFIRM_SELECT_METHOD, amqp_confirm_select_t{});
-  // Addressed to no queue. A real message that an alarm held up would arrive later, and be there twice.
-  publish({}, [] {});
+  // Addressed to no queue. A real message that an alarm held up would arrive later, and be there twice. It needs a
+  // body: the broker stops reading after the header, and would confirm an empty message before it reports the alarm.
+  publish({.body = "?"}, [] {});
   await_confirms();
 }
 
