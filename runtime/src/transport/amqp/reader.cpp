@@ -29,6 +29,7 @@ constexpr int large_prefetch = 512;
 constexpr std::size_t most_quick_ack_commands = 12;
 constexpr std::chrono::milliseconds slow_ack_interval{250};
 constexpr int stand_in_prefetch = 65535;
+constexpr const char* stand_in_tag = "twolane-stand-in";
 
 void start_consumer(Connection& connection, Channel channel, const std::string& queue, const std::string& tag,
                     int prefetch, const Headers& arguments) {
@@ -282,7 +283,10 @@ void Reader::end_consumer(Connection& connection) {
       if (used_prefetch() < consumer_->prefetch) connection.wait(time_between_asking);
     }
     const bool may_get_more = queue().type != QueueType::classic && used_prefetch() < consumer_->prefetch;
-    if (may_get_more && source_.one_consumer) return cancel_behind_stand_in(connection);
+    // The broker's channel gives each late delivery back with a command. After 32 of those it holds our last acks back,
+    // and drops them when it is closed.
+    const bool owes_last_acks = !push_ && held() > 0 && !queue().single_active_consumer;
+    if (may_get_more && (source_.one_consumer || owes_last_acks)) return cancel_behind_stand_in(connection);
     cancel(connection);
   });
 }
@@ -292,8 +296,12 @@ void Reader::cancel_behind_stand_in(Connection& connection) {
   try {
     Headers arguments = arguments_;
     arguments["x-priority"] = 1;
-    start_consumer(connection, stand_in, queue().name, "twolane-stand-in", stand_in_prefetch, arguments);
+    start_consumer(connection, stand_in, queue().name, stand_in_tag, stand_in_prefetch, arguments);
     cancel(connection);
+    // The queue learns of a closed channel only later, and would give it what we requeue next.
+    if (!source_.one_consumer) {
+      connection.call(stand_in, AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(stand_in_tag), 0});
+    }
   } catch (const ChannelError&) {
     connection.close_channel(stand_in);
     throw;
