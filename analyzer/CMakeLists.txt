@@ -36,6 +36,7 @@ add_library(twolane-analysis STATIC
   link/kept_exceptions.cpp link/middleware.cpp link/reach.cpp
   link/library_throws.cpp link/slice.cpp link/slicer.cpp
   link/provenance/conditions.cpp link/provenance/data.cpp link/provenance/evaluate.cpp link/provenance/facts.cpp
+  link/provenance/evaluate_calls.cpp link/provenance/evaluate_library.cpp
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
   link/provenance/message_readers.cpp link/provenance/provenance.cpp link/provenance/trace.cpp
   rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp

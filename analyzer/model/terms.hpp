@@ -123,6 +123,10 @@ struct Terms {
   TermId size() const { return static_cast<TermId>(terms.size()); }
   const Term& operator[](TermId id) const { return terms[id - 1]; }
   std::span<const TermId> of(TermId id) const { return {operands.data() + (*this)[id].first, (*this)[id].count}; }
+  // The operands of a call, without the 0 that stands for no object.
+  std::span<const TermId> given(TermId call) const { return of(call).subspan(of(call).front() == 0 ? 1 : 0); }
+  // The object of a call, or else its first argument.
+  TermId subject(TermId call) const { return given(call).empty() ? 0 : given(call).front(); }
   TermId output(std::size_t position) const { return position < outputs.size() ? outputs[position] : 0; }
   static auto fields(auto& s) { return std::tie(s.terms, s.operands, s.result, s.exit, s.outputs); }
 };

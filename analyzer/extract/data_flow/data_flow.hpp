@@ -160,6 +160,10 @@ const clang::LambdaExpr* lambda_in(const clang::Expr* expr);
 // Whether it is an iterator that adds to a container, as `std::back_inserter` makes. It stands for that container.
 inline bool is_inserter(clang::QualType type) { return simple_name(class_of(type)).ends_with("insert_iterator"); }
 
+inline bool is_smart_pointer(clang::QualType type) {
+  return !type->isPointerType() && Symbols::shape_of(type) == Symbol::Shape::pointer;
+}
+
 // Expressions and statements nest no deeper than this before they are read without regard to their order.
 inline constexpr int deepest_nesting = 200;
 

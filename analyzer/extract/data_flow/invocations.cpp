@@ -22,10 +22,6 @@ bool is_copy_assignment(const FunctionDecl* function) {
   return method && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
 }
 
-bool is_smart_pointer(QualType type) {
-  return !type->isPointerType() && Symbols::shape_of(type) == Symbol::Shape::pointer;
-}
-
 std::size_t written_arguments(const Invocation& call) {
   return static_cast<std::size_t>(
       llvm::count_if(call.arguments, [](const Expr* one) { return !isa<CXXDefaultArgExpr>(one); }));

@@ -122,8 +122,7 @@ void DataFlow::assign_through_call(const Invocation& call, TermId value, Write h
                        (call.expr->isLValue() || call.expr->getType()->isPointerType());
   const bool is_content = symbol == OO_Arrow || symbol == OO_Star || name == "get" || name == "value";
   TermId after = 0;
-  const bool is_pointer = !whole->getType()->isPointerType() && !is_library &&
-                          Symbols::shape_of(strip(whole)->getType()) == Symbol::Shape::pointer;
+  const bool is_pointer = !is_library && is_smart_pointer(strip(whole)->getType());
   if (is_same || ((is_library || is_pointer) && is_content)) {
     after = how == Write::updates ? value : table_.join({current(whole), value});
   } else if (!is_library || (how == Write::updates && class_behind(call.expr->getType()) &&

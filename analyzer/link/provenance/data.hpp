@@ -38,6 +38,12 @@ inline OriginSet with(OriginSet set, unsigned more) { return static_cast<OriginS
 inline OriginSet without(OriginSet set, unsigned those) { return static_cast<OriginSet>(set & ~those); }
 inline OriginSet only(OriginSet set, unsigned those) { return static_cast<OriginSet>(set & those); }
 
+// The origins of a pointer's or an optional's content, once it is known to be present.
+inline OriginSet content_of(OriginSet origins) {
+  using namespace origin;
+  return without(has(origins, chosen) && !has(origins, message) ? with(origins, selected) : origins, chosen);
+}
+
 // In words, for people.
 std::string describe(OriginSet origins);
 
@@ -54,6 +60,8 @@ struct Data {
   bool is_true() const { return known == Known::non_zero || (known == Known::number && number != 0); }
   bool operator==(const Data&) const = default;
 };
+
+inline Data varying(Data data) { return {data.origins, Data::Known::varies, 0, data.members}; }
 
 // The origins of an object's members, for an object that the program filled itself. A set is flat: it also holds the
 // members of members. Each is kept once, and named by a number; 0 is the empty one.

@@ -5,12 +5,6 @@ namespace {
 
 using namespace origin;
 
-// The object of a call, or else its first argument.
-TermId subject_of(const Terms& terms, TermId call) {
-  const auto operands = terms.of(call);
-  return operands.front() == 0 && operands.size() > 1 ? operands[1] : operands.front();
-}
-
 // Of the variable, field or function that a value comes from.
 Meaning meaning_of(const Provenance& provenance, const Terms& terms, TermId id) {
   while (id != 0 && (terms[id].kind == Term::Kind::join || terms[id].is(Operator::content)) &&
@@ -24,7 +18,7 @@ Meaning meaning_of(const Provenance& provenance, const Terms& terms, TermId id) 
 
 bool inspects_message(const Provenance& provenance, const CallContext& context, TermId call) {
   const Terms& terms = context.terms();
-  const TermId subject = subject_of(terms, call);
+  const TermId subject = terms.subject(call);
   if (only(context.value(subject).origins, message | selected | loaded | status) != message ||
       !provenance.meaning(terms[call].id).may_inspect)
     return false;
@@ -34,7 +28,7 @@ bool inspects_message(const Provenance& provenance, const CallContext& context, 
 
 bool reads_stream(const Provenance& provenance, const CallContext& context, TermId call) {
   const Terms& terms = context.terms();
-  const TermId subject = subject_of(terms, call);
+  const TermId subject = terms.subject(call);
   return only(context.value(subject).origins, message | selected | own | status) == message &&
          provenance.meaning(terms[call].id).names_reading && meaning_of(provenance, terms, subject).is_readable;
 }
