@@ -40,6 +40,7 @@ add_library(twolane-analysis STATIC
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
   link/provenance/message_readers.cpp link/provenance/provenance.cpp link/provenance/trace.cpp
   rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
+  rules/doubts.cpp
   rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp
   rules/checks/checks.cpp rules/checks/lane_switch.cpp rules/checks/missing_on_error.cpp
   rules/checks/non_domain_throw.cpp rules/checks/unheard_rejection.cpp

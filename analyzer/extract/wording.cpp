@@ -46,6 +46,14 @@ std::string without_position(const StringLiteral* literal, const SourceManager& 
   return result;
 }
 
+// The words that are looked for are all ASCII, so any other character only separates them.
+std::string ascii_of(const StringLiteral* literal) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min<std::size_t>(literal->getLength(), longest_wording); ++i)
+    text += literal->getCodeUnit(i) < 0x80 ? static_cast<char>(literal->getCodeUnit(i)) : ' ';
+  return is_source_path(text) ? "" : text;
+}
+
 }  // namespace
 
 void Wording::advance(const Stmt* stmt) {
@@ -93,9 +101,9 @@ bool Wording::names_parameter(const Expr* expr) const {
   return is_found;
 }
 
-std::string Wording::of(const Expr* expr) const {
-  std::string text;
-  const auto add = [&](llvm::StringRef part) {
+ThrowText Wording::of(const Expr* expr) const {
+  ThrowText result;
+  const auto add = [](std::string& text, llvm::StringRef part) {
     if (part.empty() || text.size() >= longest_wording) return;
     if (!text.empty()) text += ' ';
     text += part.take_front(longest_wording);
@@ -107,13 +115,17 @@ std::string Wording::of(const Expr* expr) const {
   for (std::size_t next = 0; next < pending.size(); ++next) {
     scan(pending[next], [&](const Stmt* stmt) {
       if (const auto* predefined = dyn_cast<PredefinedExpr>(stmt)) function_name = predefined->getFunctionName();
-      if (const auto* literal = dyn_cast<StringLiteral>(stmt); literal && literal->getCharByteWidth() == 1) {
-        if (literal != function_name) add(without_position(literal, catalog_.context().getSourceManager()));
+      if (const auto* literal = dyn_cast<StringLiteral>(stmt); literal && literal != function_name) {
+        if (literal->getCharByteWidth() == 1) {
+          add(result.narrow, without_position(literal, catalog_.context().getSourceManager()));
+        } else {
+          add(result.wide, ascii_of(literal));
+        }
       }
       const auto* reference = dyn_cast<DeclRefExpr>(stmt);
       if (!reference || !seen.insert(reference->getDecl()).second) return true;
       const ValueDecl* decl = reference->getDecl();
-      if (isa<EnumConstantDecl>(decl) || simple_name(decl).ends_with("strerror")) add(simple_name(decl));
+      if (isa<EnumConstantDecl>(decl) || simple_name(decl).ends_with("strerror")) add(result.narrow, simple_name(decl));
       const auto* variable = dyn_cast<VarDecl>(decl);
       if (!variable || isa<ParmVarDecl>(variable)) return true;
       const Invocation source = invocation_of(strip(variable->getInit()));
@@ -125,7 +137,7 @@ std::string Wording::of(const Expr* expr) const {
       return true;
     });
   }
-  return text;
+  return result;
 }
 
 }  // namespace twolane::analyzer

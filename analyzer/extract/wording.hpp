@@ -13,7 +13,7 @@ class Wording {
   void advance(const clang::Stmt* stmt);
 
   // The literals and enumerators that go into `expr`, through local variables.
-  std::string of(const clang::Expr* expr) const;
+  ThrowText of(const clang::Expr* expr) const;
   // Whether a parameter or the function's object goes into it.
   bool names_parameter(const clang::Expr* expr) const;
 

@@ -34,6 +34,8 @@ constexpr std::array table{
     Row{"nlohmann::", "at", key, "nlohmann::detail::out_of_range nlohmann::detail::exception"},
     Row{"nlohmann::", "get|get_to|get_ref|operator T", text,
         "nlohmann::detail::type_error nlohmann::detail::exception"},
+    Row{"Json::Value::", "asBool|asCString|asDouble|asFloat|asInt|asInt64|asString|asUInt|asUInt64", text,
+        "Json::LogicError Json::Exception"},
     Row{"YAML::", "Load|as", text, "YAML::Exception std::runtime_error"},
     Row{"boost::property_tree::", "get|get_child|get_value|read_json|read_xml", text,
         "boost::property_tree::ptree_error std::runtime_error"},

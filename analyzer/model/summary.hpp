@@ -137,10 +137,19 @@ struct CatchClause {
   static auto fields(auto& s) { return std::tie(s.block, s.type, s.location, s.kind, s.handling); }
 };
 
+// The literals and constants that go into an exception.
+struct ThrowText {
+  std::string narrow;  // it is a part of a finding's identity in a baseline
+  std::string wide;    // the ASCII characters of literals such as L"..."
+
+  std::string all() const { return wide.empty() ? narrow : narrow + " " + wide; }
+  static auto fields(auto& s) { return std::tie(s.narrow, s.wide); }
+};
+
 // The evidence for judging a throw, or a call that may turn out to be to a throw helper.
 struct Circumstances {
   Guard guard;
-  std::string message;           // the literals and constants that go into the exception
+  ThrowText message;
   std::vector<Location> macros;  // the macro bodies it was spelled in, where NOLINT also counts
   bool is_assertion = false;     // by the name of one of those macros
 

@@ -11,6 +11,7 @@ using Reason = Verdict::Reason;
 
 // The usual call depth from a handler, through a service and an entity, to the entity's helper.
 constexpr int few_calls = 3;
+constexpr int most_callers = 12;
 // How many of those functions usually have conditions of their own. Any number of others may stand between them.
 constexpr std::uint32_t few_layers = 2;
 
@@ -18,6 +19,30 @@ bool is_far(const CallContext* context) {
   for (int calls = 0; !context->is_entry && calls < few_calls; ++calls)
     context = context->callers.front().context;
   return !context->is_entry;
+}
+
+const Function& handler_of(const CallContext* context) {
+  while (!context->is_entry)
+    context = context->callers.front().context;
+  return context->function();
+}
+
+bool is_below_writer(const CallContext* context) {
+  for (int calls = 0; !context->is_entry && calls < most_callers; ++calls) {
+    if (names_a_writer(context->function().name)) return true;
+    context = context->callers.front().context;
+  }
+  return false;
+}
+
+// A lambda's captures count as its arguments.
+bool is_given_message(const Provenance& provenance, const CallContext& context) {
+  const auto has_it = [&](const Data& input) {
+    provenance.rely_on(provenance.members().all_origins(input));
+    return has(provenance.members().all_origins(input), origin::message | origin::derived);
+  };
+  return llvm::any_of(llvm::drop_begin(context.inputs, context.function().role == Function::Role::lambda ? 0 : 1),
+                      has_it);
 }
 
 // Whether `wanted` accepts a term, or one that it is computed from in at most `steps` steps.
@@ -38,20 +63,6 @@ bool asks_question(const Provenance& provenance, const Verdict& verdict) {
   return verdict.context && is_made_from(*verdict.context, verdict.term, 2, [&](TermId id) {
            const Term& term = verdict.context->terms()[id];
            return term.kind == Term::Kind::call && provenance.meaning(term.id).names_question;
-         });
-}
-
-// Whether the condition reads the message in a library's form, such as a JSON value. Code that does so throws that
-// library's types to refuse it.
-bool inspects_document(const Provenance& provenance, const Verdict& verdict) {
-  return verdict.reason == Reason::message && verdict.context &&
-         is_made_from(*verdict.context, verdict.term, 4, [&](TermId id) {
-           const Term& term = verdict.context->terms()[id];
-           if (term.kind != Term::Kind::field && term.kind != Term::Kind::library && term.kind != Term::Kind::call)
-             return false;
-           const Symbol& symbol = *provenance.meaning(term.id).symbol;
-           return (symbol.home == Home::library || symbol.type_home == Home::library) &&
-                  has(verdict.context->value(id).origins, origin::message);
          });
 }
 
@@ -108,6 +119,35 @@ bool names_enumerator(const Provenance& provenance, const Symbol& function, cons
          });
 }
 
+// The name of a constant, which may have been passed to a throw helper. Otherwise the name of that helper's parameter.
+std::string_view name_of_constant(const Provenance& provenance, const CallContext& context, TermId value) {
+  const Term& term = context.terms()[value];
+  if (term.kind != Term::Kind::named && term.kind != Term::Kind::parameter) return {};
+  if (term.kind == Term::Kind::parameter && context.instance->call) {
+    const CallContext::Caller& caller = context.callers.front();
+    const TermId given =
+        provenance.operand_for(*caller.context, *caller.call, context.function(), term.position).value_or(0);
+    const std::string_view name = given == 0 ? "" : name_of_constant(provenance, *caller.context, given);
+    if (!name.empty()) return name;
+  }
+  return provenance.meaning(term.id).symbol->name;
+}
+
+// Of the arguments that the exception is made with.
+Blame blame_of_arguments(const Provenance& provenance, const Site& site) {
+  const Terms& terms = site.context->terms();
+  const TermId exception = site.origin->point.term;
+  if (exception == 0 || (terms[exception].kind != Term::Kind::call && terms[exception].kind != Term::Kind::library))
+    return Blame::nobody;
+  for (const TermId argument : terms.given(exception)) {
+    const Data code = site.context->value(argument);
+    if (code.known != Data::Known::number) continue;
+    const Blame blame = blame_of_code(name_of_constant(provenance, *site.context, argument), code.number);
+    if (blame != Blame::nobody) return blame;
+  }
+  return Blame::nobody;
+}
+
 }  // namespace
 
 bool quotes(const Provenance& provenance, const Site& site, OriginSet wanted, OriginSet unwanted) {
@@ -125,21 +165,30 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
   const Id type = site.origin->type;
   const bool is_tie = verdict.reason >= Reason::own && verdict.reason <= Reason::indirect;
   const Symbol& method = *called_as(provenance, context).symbol;
-  const Tone tone = tone_of({site.message, type_names(type) + " , " + site.origin->maker, site.guard->names});
-  return {
-      .tone = tone,
-      .is_far = is_far(&context),
-      .is_deep = is_far(&context) && context.depth > few_layers,
-      .is_logic_error = type == standard_type("logic_error"),
-      .is_foreign_type = nature(type) == Nature::foreign && (tone.failure || !inspects_document(provenance, verdict)),
-      .is_in_const_method = method.is_const,
-      .is_in_accessor = is_accessor(method, context),
-      .is_in_dereference = context.inputs.size() == 1 && context.function().name.ends_with("::operator->"),
-      .fills_object = fills_object(provenance, context),
-      .tests_own_pointer = tests_own_pointer(verdict),
-      .names_enumerator = names_enumerator(provenance, method, context),
-      .reports_status = is_tie && quotes(provenance, site, origin::status, origin::sender),
-      .asks_question = is_tie && asks_question(provenance, verdict)};
+  const Blame code = blame_of_arguments(provenance, site);
+  const std::string text = site.message.all();
+  const std::string names = type_names(type, handler_of(&context).name) + " , " + site.origin->maker;
+  const Tone tone =
+      tone_of({text, names, site.guard->names, code, context.depth == 0 && verdict.reason >= Reason::selected});
+  return {.tone = tone,
+          .is_below_handler = context.depth > 0,
+          .is_below_service = context.depth > 1,
+          .is_far = is_far(&context),
+          .is_deep = is_far(&context) && context.depth > few_layers,
+          .is_below_writer = is_below_writer(&context),
+          .is_given_message = (is_far(&context) || tone.bug || tone.names_code || tone.declares_outage) &&
+                              is_given_message(provenance, context),
+          .only_throws = site.guard->shape == Guard::Shape::unconditional && !site.clause(),
+          .is_logic_error = type == standard_type("logic_error"),
+          .is_foreign_type = nature(type) == Nature::foreign,
+          .is_in_const_method = method.is_const,
+          .is_in_accessor = is_accessor(method, context),
+          .is_in_dereference = context.inputs.size() == 1 && context.function().name.ends_with("::operator->"),
+          .fills_object = fills_object(provenance, context),
+          .tests_own_pointer = tests_own_pointer(verdict),
+          .names_enumerator = names_enumerator(provenance, method, context),
+          .reports_status = is_tie && code != Blame::sender && quotes(provenance, site, origin::status, origin::sender),
+          .asks_question = is_tie && asks_question(provenance, verdict)};
 }
 
 }  // namespace twolane::analyzer

@@ -68,9 +68,14 @@ const Verdict& Judge::verdict(const Site& site, bool escapes) {
   } else if (!site.context) {
     // A compiled library calls its function, as it does a parser's callback, and a handler throws it again.
     result.reason = site.origin->is_library ? Reason::not_from_message : Reason::indirect;
-    result.origins = origin::unknown;
-    const Tone tone = tone_of({site.message, type_names(type), site.guard->names});
-    weigh(result, {.tone = tone, .is_deep = true});
+    const Tone tone = tone_of({site.message.all(), type_names(type), site.guard->names});
+    // A worker thread's failures are kept in the same way. Those are usually wrapped, or say that something failed.
+    result.origins = escapes && !tone.failure ? origin::unknown | origin::derived : origin::unknown;
+    weigh(result, {.tone = tone,
+                   .is_below_handler = true,
+                   .is_below_service = true,
+                   .is_deep = true,
+                   .is_logic_error = type == standard_type("logic_error")});
   } else {
     const Provenance& provenance = program_.provenance();
     const Data path = site.context->value(site.origin->point.path);
@@ -273,7 +278,11 @@ Verdict Judge::evidence_of_catch(FrameTerm handler) {
   } else if (has_rule && has_outage) {
     reason = Reason::refused_input;
   } else if (has_rule || (has(tried, origin::sender | origin::asked) && !does_io && !has_outage)) {
-    reason = !has_rule ? Reason::refused_input : is_catch_all(clause) ? Reason::mixed : Reason::indirect;
+    // If all the code in the try block is seen and only works on the message, little else can make it fail.
+    const bool only_reads_message = without(tried, origin::chosen) == origin::message && !has_other;
+    reason = !has_rule              ? (only_reads_message ? Reason::indirect : Reason::refused_input)
+             : is_catch_all(clause) ? Reason::mixed
+                                    : Reason::indirect;
   }
   return entry->second = about(reason, tried, handler);
 }

@@ -58,8 +58,9 @@ Finding* Findings::open(Check check, const Site& site, Judge& judge, Confidence 
     note(*finding, site.location, "the macro is used here");
   }
   finding->guard = position_of(workspace_, site.guard->location);
-  finding->wording = site.message;
-  finding->subject = judge.name(site.origin->type) + ": " + (site.message.empty() ? site.guard->text : site.message);
+  finding->wording = site.message.narrow;
+  finding->subject =
+      judge.name(site.origin->type) + ": " + (site.message.narrow.empty() ? site.guard->text : site.message.narrow);
   return finding;
 }
 

@@ -12,10 +12,12 @@ bool is_any_of(Id type, std::initializer_list<std::string_view> standard_names) 
   return std::ranges::any_of(standard_names, [&](std::string_view name) { return type == standard_type(name); });
 }
 
-// `db::Error` says something by its namespace, but `db::InsufficientFunds` is no database failure.
-std::string telling_part(const std::string& name) {
+// `db::Error` says something by its namespace, but `db::InsufficientFunds` is no database failure. Nor does a
+// namespace say anything if the handler is in it too.
+std::string telling_part(const std::string& name, std::string_view handler) {
   const std::string untemplated = name.substr(0, name.find('<'));
   const std::string last = untemplated.substr(untemplated.rfind(':') + 1);
+  if (handler.starts_with(untemplated.substr(0, untemplated.size() - last.size()))) return last;
   return is_one_of(last, "Error|error|Exception|exception|Failure|failure") ? untemplated : last;
 }
 
@@ -65,7 +67,7 @@ bool Judge::only_wraps(const Site& site) {
       site.origin->is_library || !is_judged(nature(type))) {
     return false;
   }
-  const Tone tone = tone_of({site.message, type_names(type), ""});
+  const Tone tone = tone_of({site.message.all(), type_names(type), ""});
   return verdict(site).reason != Verdict::Reason::caught_refusal && !tone.outage && !tone.declares_bug &&
          (tone.refusal || !tone.machinery) && !clause_throws(*site.instance, site.place.clause, true);
 }
@@ -129,13 +131,13 @@ bool Judge::throws_for_clause(const Escapes::Instance& caller, const Escapes::In
   });
 }
 
-std::string Judge::type_names(Id type) const {
+std::string Judge::type_names(Id type, std::string_view handler) const {
   const Type* known = program_.program().type(type);
   if (!known || known->home == Home::standard) return {};
-  std::string names = telling_part(known->name);
+  std::string names = telling_part(known->name, handler);
   for (const Id base : known->public_bases) {
     const Type* base_type = program_.program().type(base);
-    if (base_type && base_type->home != Type::Home::standard) names += " , " + telling_part(base_type->name);
+    if (base_type && base_type->home != Type::Home::standard) names += " , " + telling_part(base_type->name, handler);
   }
   return names;
 }

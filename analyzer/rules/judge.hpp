@@ -49,7 +49,7 @@ class Judge {
   bool decides_for_clause(const Escapes::Instance& callee, const Call& call) const;
   bool throws_for_clause(const Escapes::Instance& caller, const Escapes::Instance& callee, Id type);
   Nature compute_nature(Id type) const;
-  std::string type_names(Id type) const;
+  std::string type_names(Id type, std::string_view handler = {}) const;
 
   // appearance.cpp
   Appearance appearance_of(const Site& site, const CallContext& context, const Verdict& verdict);

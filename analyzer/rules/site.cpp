@@ -5,6 +5,10 @@
 namespace twolane::analyzer {
 namespace {
 
+std::string spaced(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : " ") + second;
+}
+
 // The guard that a throw helper's caller supplies in place of `guard`, or null if the helper decides for itself.
 const Guard* callers_guard(const Escapes::Instance& helper, const Guard& guard) {
   const Call& call = *helper.call;
@@ -32,7 +36,7 @@ Site site_of(const Escapes::Raise& raise, const CallContext* context) {
     const Circumstances& outer = call.circumstances.front();
     site.also_at.push_back(site.location);
     site.also_at.insert(site.also_at.end(), outer.macros.begin(), outer.macros.end());
-    site.message = outer.message + (outer.message.empty() || site.message.empty() ? "" : " ") + site.message;
+    site.message = {spaced(outer.message.narrow, site.message.narrow), spaced(outer.message.wide, site.message.wide)};
     site.is_assertion |= outer.is_assertion || Words(site.instance->function->name).has_any("assert*|unreachable");
     site.instance = site.instance->caller;
     site.location = call.location;

@@ -11,7 +11,7 @@ struct Site {
   Location location;
   Place place;
   const Guard* guard = nullptr;
-  std::string message;
+  ThrowText message;
   std::vector<Location> also_at;  // macro bodies, and the helpers' own lines
   std::size_t helpers = 0;        // how many calls lie between `location` and the throw
   bool is_assertion = false;

@@ -1,5 +1,7 @@
 #include "rules/verdict.hpp"
 
+#include "rules/doubts.hpp"
+
 namespace twolane::analyzer {
 
 using enum Verdict::Reason;
@@ -22,10 +24,13 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
   };
   constexpr std::string_view of_refusal = "its words are those of a refusal";
   constexpr std::string_view of_machinery = "its words speak of infrastructure or a bug";
-  const bool is_trouble = tone.outage || tone.bug || appearance.reports_status;
+  const bool is_trouble = tone.outage || tone.bug || tone.names_code || appearance.reports_status;
   const bool refuses = tone.plain_refusal || (tone.refusal && !is_trouble);
   const bool is_machinery = !refuses && (is_trouble || tone.machinery || tone.failure);
   const bool is_unanswered = appearance.asks_question && !is_machinery && !appearance.is_far;
+  // Weak evidence counts near a handler. Further down, it must be about the message itself.
+  const bool is_near = tone.plain_refusal || !appearance.is_below_service;
+  const bool is_converted = has(verdict.origins, origin::derived | origin::message);
   switch (verdict.reason) {
     case message:
     case caught_refusal:
@@ -39,10 +44,12 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
       return give(Confidence::likely);
     case indirect:
       if (is_machinery) return give(Confidence::possible, of_machinery);
-      return give(refuses || !appearance.is_deep ? Confidence::likely : Confidence::possible);
+      return give(is_near || (is_converted && (refuses || !appearance.is_deep)) ? Confidence::likely
+                                                                                : Confidence::possible);
     case mixed:
     case asked:
-      if ((refuses && (verdict.reason == mixed || !appearance.is_far)) || is_unanswered)
+      if ((verdict.reason == mixed || is_near) &&
+          ((refuses && (verdict.reason == mixed || !appearance.is_far)) || is_unanswered))
         return give(Confidence::likely, of_refusal);
       return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
     case refused_input:
@@ -53,37 +60,11 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
       return is_machinery ? give(std::nullopt, of_machinery) : give(Confidence::possible);
     case own:
     case undecided:
-      if (!refuses || tone.declares_bug) return;
+      if (!refuses || tone.declares_bug || tone.unfinished) return;
       return give(tone.plain_refusal && verdict.reason == own ? Confidence::likely : Confidence::possible, of_refusal);
     default:
       return;
   }
-}
-
-// Why a throw that the sender seems able to cause may still be a check of the program's own; or nothing.
-std::string_view doubt_about(const Verdict& verdict, const Appearance& appearance) {
-  const Tone& tone = appearance.tone;
-  if (tone.plain_refusal) return {};
-  if (tone.declares_bug) return "its author calls it a bug, or a misuse of an interface";
-  if (tone.declares_outage &&
-      only(verdict.origins, origin::message | origin::selected | origin::related) != origin::message)
-    return "its type is named for an outage";
-  if (appearance.is_in_dereference) return "a smart pointer throws it when it is null";
-  if (appearance.names_enumerator) return "its function only gives an enumerator's name";
-  if (appearance.is_foreign_type && !tone.refusal) return "its type is a library's, and says nothing of a refusal";
-  if ((appearance.is_in_accessor && (appearance.is_deep || tone.bug)) ||
-      (appearance.is_in_const_method && tone.bug && !tone.refusal)) {
-    return "an accessor usually checks an invariant of its object";
-  }
-  if (appearance.tests_own_pointer && (verdict.reason == indirect ? has(verdict.origins, origin::own)
-                                                                  : !tone.refusal && (appearance.is_deep || tone.bug)))
-    return "it checks that its object has been set up";
-  const bool is_stored = has(verdict.origins, origin::loaded) && !has(verdict.origins, origin::message);
-  if (appearance.fills_object && (is_stored || (appearance.is_far && has(verdict.origins, origin::selected))))
-    return "it checks an object that is built from stored state, which was checked when it was stored";
-  if (!appearance.is_deep) return {};
-  if (appearance.is_logic_error && (!tone.refusal || tone.bug)) return "std::logic_error is usually thrown for a bug";
-  return is_stored && verdict.reason != mixed ? "it may only check stored data" : "";
 }
 
 }  // namespace

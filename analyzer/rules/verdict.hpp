@@ -52,9 +52,14 @@ struct Verdict {
 // What else is known of a throw.
 struct Appearance {
   Tone tone;
-  bool is_far = false;          // it is many calls below a handler
-  bool is_deep = false;         // and below many functions that decide, where most checks are of invariants
-  bool is_logic_error = false;  // exactly that type
+  bool is_below_handler = false;  // below a function that has conditions of its own, and in another object
+  bool is_below_service = false;  // below two of those
+  bool is_far = false;            // it is many calls below a handler
+  bool is_deep = false;           // and below many functions that decide, where most checks are of invariants
+  bool is_below_writer = false;   // it or a caller is named as one that writes, sends or serialises
+  bool is_given_message = false;  // as an argument; only worked out where a doubt depends on it
+  bool only_throws = false;       // no condition in its own function decides it
+  bool is_logic_error = false;    // exactly that type
   bool is_foreign_type = false;
   bool is_in_const_method = false;
   bool is_in_accessor = false;  // a const method with a result, which checks its own object

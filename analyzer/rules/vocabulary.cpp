@@ -1,5 +1,8 @@
 #include "rules/vocabulary.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -12,16 +15,19 @@ constexpr std::string_view plain_refusal =
 constexpr std::string_view limits = "too many|limit|quota|exceed*";
 constexpr std::string_view periods = "today|daily|weekly|monthly|per day|per week|per month|this week|this month";
 constexpr std::string_view refusal =
-    "invalid|not valid|not a valid|bad|illegal|malformed|not found|no such|unknown|unrecogni*|not exist|doesnt exist|"
+    "invalid|not valid|not a valid|bad|illegal|malformed|not found|no such|unknown|unrecogni*|not exist|doesnt "
+    "exist|non existent|nonexistent|"
     "not registered|already|duplicate|insufficient|not enough|must|cannot be|cant be|may not|required|requires|missing|"
     "empty|exceed*|too many|too large|too long|too short|too small|too low|too high|too big|at least|at most|limit|"
-    "out of range|not allowed|not permitted|denied|forbidden|unauthori*|declined|rejected|expired|incorrect|wrong|find|"
+    "out of range|not allowed|not "
+    "permitted|denied|forbidden|unauthori*|declined|rejected|expired|incorrect|wrong|find|locate|"
     "validation|negative|is closed|frozen|suspended|blocked|unsupported|not support*|expected|parse|parsing|syntax|"
     "is taken|revoked|input error|decode|unexpected token|unexpected char*|unexpected end";
 
 constexpr std::string_view outage =
     "connect|connected|connecting|reconnect*|disconnect*|connection|socket*|unreachable|network error|tls|ssl|"
-    "handshake|broken pipe|i o|io|errno|strerror|out of memory|not enough memory|insufficient memory|allocat*|malloc|"
+    "handshake|broken pipe|i o|io|errno|strerror|out of memory|not enough memory|insufficient "
+    "memory|allocate|allocation|allocating|malloc|"
     "mmap|deadlock|mutex|disk|unavailable|is down|not responding|timeout|timed out|shut down|shutting down|"
     "environment variable|config|configuration|configured|misconfigured|cannot open|could not open|failed to open|"
     "unable to open|upstream|overloaded|no space left|too many open files|retries";
@@ -37,10 +43,20 @@ constexpr std::string_view bug =
     "internal|unexpected*|unhandled|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
     "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned|not loaded";
 constexpr std::string_view declared_bug =
-    "internal error|server error|logic error|bug|invariant|assert*|impossible|never happen|not happen|cant "
+    "internal error|server error|logic error|bug|invariant|assert|assertion fail*|impossible|never happen|not "
+    "happen|cant "
     "happen|cannot happen|"
-    "never be reached|not reach|never get here|unreachable code|unimpl*|not implemented|not yet implemented|todo|fixme|"
+    "never be reached|not reach|never get here|unreachable code|todo|fixme|"
     "programming error|sanity|null pointer|called|call to|must call|before calling";
+
+// The names of HTTP's and gRPC's codes.
+constexpr std::string_view refusing_codes =
+    "bad request|not found|conflict|forbidden|invalid argument|already exists|permission denied|failed precondition";
+constexpr std::string_view refusing_error_numbers =
+    "EACCES|EBADF|EBUSY|EEXIST|EINVAL|EISDIR|ENAMETOOLONG|ENOENT|ENOTDIR|ENOTEMPTY|EPERM|ERANGE";
+constexpr std::string_view failing_error_numbers = "EAGAIN|ECONNREFUSED|ECONNRESET|EIO|ENOMEM|ENOSPC|EPIPE|ETIMEDOUT";
+
+constexpr std::string_view unfinished = "unimpl*|not implemented|not yet implemented";
 
 // "Queue::erase() found no item" is written for a programmer.
 bool names_code(std::string_view text) {
@@ -65,11 +81,37 @@ Tone tone_of(const ThrowWords& words) {
   tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !type.has_any("config*");
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);
   tone.failure = says(failure);
-  tone.bug = says(bug) || says(damage) || names_code(words.message);
-  // A type named for bugs is often used for refusals too, so the message can override it.
+  tone.bug = says(bug) || says(damage);
+  tone.names_code = names_code(words.message);
+  tone.unfinished = says(unfinished);
+  // A type named for bugs is often used for refusals too, so the message can override it. With evidence, any text
+  // overrides it unless it speaks of a failure.
+  const bool is_plain = words.has_evidence && !words.message.empty() && !tone.failure && !tone.outage;
+  if (is_plain) tone.bug = message.has_any(bug) || says(damage);
   tone.declares_bug = message.has_any(declared_bug) ||
-                      (type.has_any(declared_bug) && (!message.has_any(refusal) || names_code(words.message)));
+                      (type.has_any(declared_bug) && ((!message.has_any(refusal) && !is_plain) || tone.names_code));
+  // A type that takes a code serves both lanes, so only the code tells them apart.
+  if (words.code == Blame::sender) return {.plain_refusal = tone.plain_refusal, .refusal = true};
+  if (words.code == Blame::machinery && !tone.refusal)
+    return {.outage = true, .declares_outage = true, .machinery = true};
   return tone;
+}
+
+Blame blame_of_code(std::string_view name, std::int64_t value) {
+  if (is_one_of(name, refusing_error_numbers) || Words(name).has_any(refusing_codes)) return Blame::sender;
+  if (is_one_of(name, failing_error_numbers)) return Blame::machinery;
+  if (Words(name).has_any("line*")) return Blame::nobody;
+  constexpr std::array refusals{400, 401, 402, 403, 404, 405, 406, 409, 410, 412, 413, 415, 416, 422};
+  constexpr std::array failures{500, 502, 503, 504};
+  if (std::ranges::count(refusals, value) != 0) return Blame::sender;
+  return std::ranges::count(failures, value) != 0 ? Blame::machinery : Blame::nobody;
+}
+
+bool names_a_writer(std::string_view function) {
+  const std::string_view name = function.substr(function.rfind(':') + 1);
+  const Words words(name);
+  return name == "operator<<" ||
+         (words.has_any("write|serialize|serialise|encode|dump|print|answer|to string") && !words.has_any("de|un"));
 }
 
 bool names_a_refusal(std::string_view type_name) {

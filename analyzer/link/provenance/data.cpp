@@ -60,7 +60,7 @@ Data MemberSets::store(Data object, Id field, const Data& value) {
                                : 0;
   if (without(origins, implied) == 0) return object;
   if (without(origins, origins_of(object.members, field)) != 0) {
-    object.members = unite(object.members, intern({{field, origins}}));
+    object.members = unite(object.members, intern({{field >> 16U, origins}}));
   }
   object.members = unite(object.members, value.members);
   return object;
@@ -70,28 +70,27 @@ Data MemberSets::strip(Data data, OriginSet origins) {
   if (has(data.origins, origins)) data.origins = with(without(data.origins, origins), origin::own);
   if (!has(sets_[data.members].origins, origins)) return data;
   Members kept;
-  for (const auto& [field, from] : sets_[data.members].members) {
-    if (without(from, origins | origin::nested) != 0) kept.emplace_back(field, without(from, origins));
+  for (const Member member : sets_[data.members].members) {
+    const auto from = static_cast<OriginSet>(member.origins);
+    if (without(from, origins | origin::nested) != 0) kept.push_back({member.field, without(from, origins)});
   }
-  data.members = kept.empty() ? 0 : intern(std::move(kept));
+  data.members = kept.empty() ? 0 : intern(kept);
   return data;
 }
 
 OriginSet MemberSets::origins_of(std::uint32_t set, Id field) const {
   const Members& members = sets_[set].members;
-  const auto found = std::ranges::lower_bound(members, field, {}, &Members::value_type::first);
-  return found != members.end() && found->first == field ? found->second : 0;
+  const auto found = std::lower_bound(members.begin(), members.end(), Member{field >> 16U, 0});
+  return found != members.end() && found->field == field >> 16U ? static_cast<OriginSet>(found->origins) : 0;
 }
 
-std::uint32_t MemberSets::intern(Members members) {
-  Id key = 0;
+std::uint32_t MemberSets::intern(const Members& members) {
+  const Id key = id_of({reinterpret_cast<const char*>(members.data()), members.size() * sizeof(Member)});
   OriginSet all = 0;
-  for (const auto& [field, origins] : members) {
-    key = combine(key + origins, field);
-    all = with(all, origins);
-  }
+  for (const Member member : members)
+    all = with(all, static_cast<OriginSet>(member.origins));
   const auto [entry, is_new] = by_content_.try_emplace(key, static_cast<std::uint32_t>(sets_.size()));
-  if (is_new) sets_.push_back({std::move(members), all});
+  if (is_new) sets_.push_back({members, all});
   return entry->second;
 }
 
@@ -100,16 +99,16 @@ std::uint32_t MemberSets::unite(std::uint32_t left, std::uint32_t right) {
   std::uint32_t& known = unions_[{std::min(left, right), std::max(left, right)}];
   if (known != 0) return known;
   Members both;
-  std::ranges::merge(sets_[left].members, sets_[right].members, std::back_inserter(both));
+  std::ranges::merge(sets_[left].members, sets_[right].members, std::back_inserter(both), std::less<>());
   Members members;
-  for (const auto& [field, origins] : both) {
-    if (!members.empty() && members.back().first == field) {
-      members.back().second = with(members.back().second, origins);
+  for (const Member member : both) {
+    if (!members.empty() && members.back().field == member.field) {
+      members.back().origins |= member.origins;
     } else if (members.size() < most_members) {
-      members.emplace_back(field, origins);
+      members.push_back(member);
     }
   }
-  return known = intern(std::move(members));
+  return known = intern(members);
 }
 
 }  // namespace twolane::analyzer

@@ -15,18 +15,20 @@ using OriginSet = std::uint16_t;
 
 namespace origin {
 
-inline constexpr OriginSet message = 1U << 0U;   // the message, or a value computed from it
-inline constexpr OriginSet selected = 1U << 1U;  // state that the message selects
-inline constexpr OriginSet chosen = 1U << 2U;    // the message decides which value it is, or whether there is one
-inline constexpr OriginSet related = 1U << 3U;   // another object that selected state points to
-inline constexpr OriginSet asked = 1U << 4U;     // the answer of a function that was given the message
-inline constexpr OriginSet status = 1U << 5U;    // how an I/O operation went, or the handle that it gave
-inline constexpr OriginSet loaded = 1U << 6U;    // read from a file or a peer
-inline constexpr OriginSet own = 1U << 7U;       // made by the program
-inline constexpr OriginSet unknown = 1U << 8U;   // made by code that cannot be seen
-inline constexpr OriginSet link = 1U << 9U;      // with `selected`: a pointer member, whose target is only `related`
-inline constexpr OriginSet outside = 1U << 10U;  // depends on code that the slice leaves out
-inline constexpr OriginSet nested = 1U << 11U;   // of a member: it has known members itself
+inline constexpr OriginSet message = 1U << 0U;     // the message, or a value computed from it
+inline constexpr OriginSet selected = 1U << 1U;    // state that the message selects
+inline constexpr OriginSet chosen = 1U << 2U;      // the message decides which value it is, or whether there is one
+inline constexpr OriginSet related = 1U << 3U;     // another object that selected state points to
+inline constexpr OriginSet asked = 1U << 4U;       // the answer of a function that was given the message
+inline constexpr OriginSet status = 1U << 5U;      // how an I/O operation went, or the handle that it gave
+inline constexpr OriginSet loaded = 1U << 6U;      // read from a file or a peer
+inline constexpr OriginSet own = 1U << 7U;         // made by the program
+inline constexpr OriginSet unknown = 1U << 8U;     // made by code that cannot be seen
+inline constexpr OriginSet link = 1U << 9U;        // with `selected`: a pointer member, whose target is only `related`
+inline constexpr OriginSet outside = 1U << 10U;    // depends on code that the slice leaves out
+inline constexpr OriginSet nested = 1U << 11U;     // of a member: it has known members itself
+inline constexpr OriginSet derived = 1U << 12U;    // with `asked`: unseen code made it from the message itself
+inline constexpr OriginSet allocated = 1U << 13U;  // a pointer from `malloc`: only whether it is null is a status
 
 // What the sender controls.
 inline constexpr OriginSet sender = message | selected | chosen;
@@ -51,17 +53,23 @@ struct Data {
   enum class Known : std::uint8_t { nothing_yet, number, non_zero, varies };
   OriginSet origins = 0;
   Known known = Known::nothing_yet;
-  std::int32_t number = 0;
+  std::int32_t number = 0;    // with `non_zero`: the number of the object's exact class, or 0
   std::uint32_t members = 0;  // in MemberSets
 
   static Data of(unsigned origins) { return {static_cast<OriginSet>(origins), Known::varies}; }
   static Data constant(std::int64_t value);
   bool is_false() const { return known == Known::number && number == 0; }
   bool is_true() const { return known == Known::non_zero || (known == Known::number && number != 0); }
+  std::int32_t exact_class() const { return known == Known::non_zero ? number : 0; }
   bool operator==(const Data&) const = default;
 };
 
 inline Data varying(Data data) { return {data.origins, Data::Known::varies, 0, data.members}; }
+
+// `data`, as the same object as `source`: it has that one's class, if that is known.
+inline Data of_same_class(Data data, const Data& source) {
+  return source.exact_class() == 0 ? data : Data{data.origins, source.known, source.number, data.members};
+}
 
 // The origins of an object's members, for an object that the program filled itself. A set is flat: it also holds the
 // members of members. Each is kept once, and named by a number; 0 is the empty one.
@@ -81,13 +89,20 @@ class MemberSets {
   OriginSet all_origins(const Data& data) const { return with(data.origins, sets_[data.members].origins); }
 
  private:
-  using Members = std::vector<std::pair<Id, OriginSet>>;  // sorted
+  // Large programs have millions of these, so the origins take the place of the low bits of the field's id.
+  struct Member {
+    Id field : 48;
+    Id origins : 16;
+
+    bool operator<(const Member& other) const { return field < other.field; }
+  };
+  using Members = std::vector<Member>;  // sorted
   struct Set {
     Members members;
     OriginSet origins = 0;
   };
 
-  std::uint32_t intern(Members members);
+  std::uint32_t intern(const Members& members);
   std::uint32_t unite(std::uint32_t left, std::uint32_t right);
 
   std::vector<Set> sets_;

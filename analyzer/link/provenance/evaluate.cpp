@@ -41,17 +41,18 @@ Data Evaluator::value_of(TermId id) {
     case Term::Kind::parameter:
       return context_.inputs[term.position];
     case Term::Kind::global:
-      return Data::of(own);
+      // A generated lexer hands each token to its parser in such a global.
+      return Data::of(provenance_.meaning(term.id).symbol->name.ends_with("lval") ? unknown | asked | derived : own);
     case Term::Kind::field:
       return field(at(operands[0]), term.id);
     case Term::Kind::stored:
       return members_.store(at(operands[0]), term.id, at(operands[1]));
     case Term::Kind::join:
-      return operands.back() >= id ? varying(joined(operands)) : joined(operands);
+      return operands.back() >= id ? of_same_class(varying(joined(operands)), joined(operands)) : joined(operands);
     case Term::Kind::operation:
       return operation(term, operands);
     case Term::Kind::call:
-      return is_unseen_c_function(id) ? library(id) : call(id);
+      return is_unseen_c_function(id) ? library(id) : constructed(call(id), term.id);
     case Term::Kind::library:
       return library(id);
     case Term::Kind::output:
@@ -87,6 +88,12 @@ OriginSet Evaluator::asked_about(std::span<const TermId> arguments) const {
   return has(members_.all_origins(joined(arguments)), sender | asked) ? asked : 0;
 }
 
+// A free function that is given the message, or a method of the message, may well only decode or convert it.
+OriginSet Evaluator::derived_from(std::span<const TermId> operands) const {
+  const Data given = operands.front() == 0 ? joined(operands) : at(operands.front());
+  return has(given.origins, message | derived) ? derived : 0;
+}
+
 Data Evaluator::field(const Data& object, Id symbol) const {
   const Meaning meaning = provenance_.meaning(symbol);
   const bool is_foreign = meaning.symbol->home != Home::project;
@@ -97,6 +104,7 @@ Data Evaluator::field(const Data& object, Id symbol) const {
   }
   const OriginSet stored = members_.origins_of(object.members, symbol);
   OriginSet from = is_foreign ? content_of(object.origins) : inside(object);
+  from = without(from, allocated);
   if (has(from, status)) from = with(without(from, status), is_foreign && has(from, asked) ? selected : loaded);
   // A member of a standard type, such as a pair, has the origins of the whole object.
   if (meaning.symbol->home == Home::standard) return {from, Data::Known::varies, 0, object.members};
@@ -108,7 +116,7 @@ Data Evaluator::field(const Data& object, Id symbol) const {
   if (has(from, message | selected) && meaning.symbol->shape == Shape::pointer) {
     from = with(from, has(from, message) || meaning.symbol->type.empty() ? chosen : chosen | link);
   }
-  if (stored != 0) from = without(from, own | asked);
+  if (stored != 0) from = without(from, own | asked | derived);
   return {with(from, without(stored, nested)), Data::Known::varies, 0, has(stored, nested) ? object.members : 0};
 }
 
@@ -129,8 +137,9 @@ Data Evaluator::operation(const Term& term, std::span<const TermId> operands) co
       return {has(origins, status) ? without(origins, sender) : origins, Data::Known::varies, 0, first.members};
     }
     case Operator::address:
-      return {content_of(first.origins), Data::Known::non_zero, 0, first.members};
+      return {content_of(first.origins), Data::Known::non_zero, first.exact_class(), first.members};
     case Operator::content:
+      return of_same_class({inside(first), Data::Known::varies, 0, first.members}, first);
     case Operator::each:
       return {inside(first), Data::Known::varies, 0, first.members};
     case Operator::index:
@@ -145,8 +154,9 @@ Data Evaluator::operation(const Term& term, std::span<const TermId> operands) co
       // An object whose cursor has been set on the message is a reader of the message.
       const bool reads = operands[1] != 0 && terms_[operands[1]].kind == Term::Kind::output &&
                          inspects_message(provenance_, context_, terms_.of(operands[1]).front());
-      return members_.join(varying(first),
-                           {reads ? message : OriginSet{0}, Data::Known::varies, 0, at(operands[1]).members});
+      return of_same_class(members_.join(varying(first), {reads ? message : OriginSet{0}, Data::Known::varies, 0,
+                                                          at(operands[1]).members}),
+                           first);
     }
     default:
       return comparison(term.op(), operands[0], operands[1]);
@@ -156,6 +166,7 @@ Data Evaluator::operation(const Term& term, std::span<const TermId> operands) co
 // A null check of a handler's message or of a function's argument does not depend on the data.
 OriginSet Evaluator::tested_for_null(TermId pointer) const {
   const OriginSet origins = at(pointer).origins;
+  if (has(origins, allocated) && !has(origins, sender) && terms_[pointer].kind != Term::Kind::field) return status;
   const Call* helper_call = context_.instance->call;
   const bool is_condition =
       helper_call && llvm::any_of(helper_call->arguments, [](const Argument& one) { return !one.condition.empty(); });

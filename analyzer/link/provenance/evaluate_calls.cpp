@@ -35,11 +35,19 @@ bool Evaluator::is_unseen_c_function(TermId call) const {
 // others gave it is left out.
 Data Evaluator::given_back(const CallContext& callee, TermId term, std::span<const TermId> operands) const {
   if (!callee.is_shared) return callee.value(term);
-  OriginSet possible = with(members_.all_origins(joined(operands)), own | outside | nested);
-  if (has(possible, sender | asked)) possible = with(possible, selected | chosen | related | link | asked);
+  OriginSet possible = with(members_.all_origins(joined(operands)), own | outside | nested | allocated);
+  if (has(possible, sender | asked)) possible = with(possible, selected | chosen | related | link | asked | derived);
   if (!callee.is_pure()) possible = with(possible, status | loaded | unknown);
   if (has(possible, status)) possible = with(possible, loaded | unknown);
   return members_.strip(callee.value(term), static_cast<OriginSet>(~possible));
+}
+
+// A new object has exactly its constructor's class, and so only that class's overrides.
+Data Evaluator::constructed(Data object, Id callee) const {
+  const Symbol& symbol = *provenance_.meaning(callee).symbol;
+  if (!symbol.is_constructor) return object;
+  const std::int32_t number = provenance_.class_number(context_.function(), symbol.type);
+  return number == 0 ? object : Data{object.origins, Data::Known::non_zero, number, object.members};
 }
 
 Data Evaluator::call(TermId id) {
@@ -50,6 +58,7 @@ Data Evaluator::call(TermId id) {
   if (callees.empty()) return varying(joined(operands));
   Data result;
   for (const CallContext::Callee& callee : callees) {
+    if (callee.is_excluded) continue;
     context_.does_io |= callee.context && callee.context->does_io;
     context_.runs_unseen |= !callee.context || callee.context->runs_unseen;
     result =
@@ -65,6 +74,7 @@ Data Evaluator::call(TermId id) {
     // Overrides that return constants tell which kind of object the message is or selects.
     if (llvm::all_of(callees, returns_constant) && has(at(operands.front()).origins, sender))
       result.origins = with(without(result.origins, own), chosen);
+    result.origins = with(result.origins, only(at(operands.front()).origins, outside));
     // A plugin may override it too.
     if (result.known == Data::Known::number) result = varying(result);
   }
@@ -87,13 +97,15 @@ Data Evaluator::unseen(const CallContext::Callee& callee, std::span<const TermId
   const Data object = at(operands.front());
   if (meaning.is_status) return Data::of(status | is_outside | asked_about(operands));
   // `if (!repository.save(order))` tests an operation, which may also have refused what it was given.
-  if (meaning.role == Role::operates && !has(object.origins, message))
-    return Data::of(status | unknown | is_outside | asked_about(operands));
+  if (meaning.role == Role::operates) return Data::of(status | unknown | is_outside | asked_about(operands));
   // It is taken for a getter of the object, or for a constructor that keeps what it is given.
   if (meaning.symbol->is_constructor) return Data::of(whole(joined(operands)) | is_outside);
   if (has(object.origins, meaning.symbol->is_const ? sender : message))
     return Data::of(object.origins | chosen | is_outside);
-  return Data::of(unknown | is_outside | asked_about(operands) | (parses_message(meaning, operands) ? chosen : 0));
+  if (parses_message(meaning, operands) && meaning.symbol->shape == Shape::object && operands.front() == 0)
+    return Data::of(message | chosen | unknown | is_outside);
+  return Data::of(unknown | is_outside | asked_about(operands) | derived_from(operands) |
+                  (parses_message(meaning, operands) ? chosen : 0));
 }
 
 bool Evaluator::parses_message(const Meaning& meaning, std::span<const TermId> operands) const {
@@ -102,8 +114,11 @@ bool Evaluator::parses_message(const Meaning& meaning, std::span<const TermId> o
 
 Data Evaluator::output(const Term& term, TermId call_term, const Data& before) {
   Data result = before.known == Data::Known::non_zero ? before : varying(before);
+  // A call cannot change an object's class, but may point a pointer at another object.
+  const bool is_receiver = term.position == 0 && terms_[call_term].kind == Term::Kind::call;
+  if (!is_receiver && provenance_.meaning(term.id).symbol->shape != Shape::object) result.number = 0;
   const auto add = [&](const Data& more) {
-    result = members_.join(result, {more.origins, result.known, 0, more.members});
+    result = members_.join(result, {more.origins, result.known, result.number, more.members});
   };
   const auto operands = terms_.of(call_term);
   const Meaning meaning = provenance_.meaning(terms_[call_term].id);
@@ -115,10 +130,12 @@ Data Evaluator::output(const Term& term, TermId call_term, const Data& before) {
     return result;
   }
   for (const CallContext::Callee& callee : context_.callees_of(call_term)) {
+    if (callee.is_excluded) continue;
     if (!callee.context) {
       if (provenance_.is_outside(*callee.call)) add(Data::of(outside));
       if (!is_library && term.position != 0)
-        add(Data::of(unknown | asked_about(operands) | (parses_message(meaning, operands) ? message : 0)));
+        add(Data::of(unknown | asked_about(operands) | derived_from(operands) |
+                     (parses_message(meaning, operands) ? message : 0)));
       if (!is_library && term.position == 0 && meaning.names_setter)
         add(Data::of(only(joined(operands.subspan(1)).origins, message | asked | unknown)));
       continue;

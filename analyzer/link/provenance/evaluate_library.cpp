@@ -80,7 +80,10 @@ Data Evaluator::library(TermId id) {
   // The end of a range says nothing of what is in it.
   if (meaning.symbol->home == Home::standard && is_one_of(meaning.symbol->last_name(), "end|cend|rend"))
     return Data::of(0);
-  if (meaning.role == Role::queries && shape == Shape::number && is_compared_with_code(id)) {
+  // A C function that gives its answer through a pointer returns a status.
+  const auto is_address = [&](TermId operand) { return operand != 0 && terms_[operand].is(Operator::address); };
+  const bool answers_by_pointer = meaning.symbol->is_c && !has(subject, message) && llvm::any_of(operands, is_address);
+  if (meaning.role == Role::queries && shape == Shape::number && (answers_by_pointer || is_compared_with_code(id))) {
     context_.does_io = true;
     return Data::of(status | asked_about(operands));
   }
@@ -89,6 +92,8 @@ Data Evaluator::library(TermId id) {
       return call(id);
     case Role::reads_errno:
       return error_number(id);
+    case Role::reserves:
+      return members_.join(Data::of(own | allocated), has(subject, allocated) ? varying(at(operands[0])) : Data{});
     case Role::reads_message:
       return Data::of(message | chosen);
     case Role::operates:
@@ -98,7 +103,7 @@ Data Evaluator::library(TermId id) {
       // A third party's free function may as well be a parser, or give access to an object.
       if (meaning.role == Role::acts && terms_.of(id)[0] == 0 &&
           (asked_about(operands) != 0 || shape >= Shape::pointer)) {
-        return Data::of(unknown | asked_about(operands));
+        return Data::of(unknown | asked_about(operands) | derived_from(terms_.of(id)));
       }
       if (shape == Shape::stream || asked_about(operands) == 0) return Data::of(status);
       return Data::of(status | asked |
@@ -143,6 +148,7 @@ Data Evaluator::library_output(const Term& term, TermId call_term, const Meaning
   const Meaning variable = provenance_.meaning(term.id);
   const bool is_subject = term.position == (operands[0] == 0 ? 1 : 0);
   const Role role = role_here(meaning, call_term);
+  if (role == Role::reserves || is_one_of(meaning.symbol->last_name(), "free|g_free")) return {};
   if (role == Role::operates || role == Role::queries) {
     if (variable.symbol->shape == Shape::stream) return Data::of(status);
     if (is_subject && variable.symbol->shape != Shape::number && !variable.is_status)

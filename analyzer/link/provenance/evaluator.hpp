@@ -22,6 +22,7 @@ class Evaluator {
   OriginSet whole(const Data& data) const;
   OriginSet inside(const Data& object) const;
   OriginSet asked_about(std::span<const TermId> arguments) const;
+  OriginSet derived_from(std::span<const TermId> operands) const;
   Data field(const Data& object, Id symbol) const;
   Data operation(const Term& term, std::span<const TermId> operands) const;
   OriginSet tested_for_null(TermId pointer) const;
@@ -36,6 +37,7 @@ class Evaluator {
   // evaluate_calls.cpp
   bool is_unseen_c_function(TermId call) const;
   Data given_back(const CallContext& callee, TermId term, std::span<const TermId> operands) const;
+  Data constructed(Data object, Id callee) const;
   Data call(TermId id);
   Data unseen(const CallContext::Callee& callee, std::span<const TermId> operands, const Meaning& meaning) const;
   bool parses_message(const Meaning& meaning, std::span<const TermId> operands) const;

@@ -125,6 +125,10 @@ llvm::SmallVector<Id, 2> thrown_at(const Provenance& provenance, FrameTerm step)
   return types;
 }
 
+bool is_named_to_check(std::string_view function) {
+  return Words(function.substr(function.rfind(':') + 1)).has_any("check*|valid*|require*|ensure*|verify");
+}
+
 bool exclude_each_other(const Formula& first, bool first_holds, const Formula& second, bool second_holds) {
   Constraints both;
   return !both.assume(first, first_holds) || !both.assume(second, second_holds);
@@ -139,14 +143,15 @@ Facts::Facts(const Provenance& provenance, const Frame& frame, TermId path)
     add_path(*callee->caller, callee->call->point.path, 0);
 }
 
-void Facts::add_path(const Frame& frame, TermId path, int depth) {
+void Facts::add_path(const Frame& frame, TermId path, int depth, FrameTerm cause) {
   const Terms& terms = frame.context->terms();
   for (int count = 0; path != 0 && count < most_steps && facts_.size() < most_facts;
        path = terms.of(path).front(), ++count) {
     const Term& step = terms[path];
     if (step.kind <= Term::Kind::refused || (step.kind == Term::Kind::loop && step.position == 1)) {
       const bool is_first = facts_.empty();
-      add(formulas_.of({&frame, terms.of(path)[1]}), step.position != 0, {&frame, path});
+      add(formulas_.of({&frame, terms.of(path)[1]}), step.position != 0, cause.frame ? cause : FrameTerm{&frame, path},
+          depth);
       if (is_first) own_facts_ = facts_.size();
     } else if (step.kind == Term::Kind::called && depth < deepest_check) {
       const TermId call = terms.of(path)[1];
@@ -155,7 +160,7 @@ void Facts::add_path(const Frame& frame, TermId path, int depth) {
       };
       if (llvm::none_of(terms.of(call), is_senders)) continue;
       if (const Frame* callee = formulas_.enter({&frame, call})) {
-        add_path(*callee, callee->context->terms().exit, depth + 1);
+        add_path(*callee, callee->context->terms().exit, depth + 1, cause);
       } else {
         checks_.push_back(&formulas_.of({&frame, call}));
       }
@@ -163,22 +168,53 @@ void Facts::add_path(const Frame& frame, TermId path, int depth) {
   }
 }
 
-void Facts::add(const Formula& formula, bool holds, FrameTerm step) {
-  if (formula.is(Operator::negation)) return add(*formula.operands[0], !holds, step);
-  if (!formula.is(Operator::all) && !formula.is(Operator::any)) return facts_.push_back({&formula, holds, step});
+void Facts::add(const Formula& formula, bool holds, FrameTerm step, int depth) {
+  if (formula.is(Operator::negation)) return add(*formula.operands[0], !holds, step, depth);
+  if (!formula.is(Operator::all) && !formula.is(Operator::any)) {
+    facts_.push_back({&formula, holds, step});
+    return add_way_to_result(formula, holds, step, depth);
+  }
   if (formula.is(Operator::all) != holds) return alternatives_.push_back({&formula, holds, step});
   for (const Formula* part : formula.operands)
-    add(*part, holds, step);
+    add(*part, holds, step, depth);
 }
 
-// Whether the refusal is in a caller, or in a throw helper that a caller has called.
-bool Facts::is_callers(const Fact& refusal, std::size_t own_frames) const {
+// If only one of a function's returns can give the result that was tested, the conditions on the way to it hold too.
+void Facts::add_way_to_result(const Formula& test, bool holds, FrameTerm step, int depth) {
+  const bool is_presence = test.is(Operator::non_null) || test.is(Operator::has_value);
+  const FrameTerm call = (is_presence ? *test.operands[0] : test).call;
+  const Frame* callee = call.frame && depth < deepest_check ? formulas_.enter(call) : nullptr;
+  if (!callee) return;
+  const Terms& terms = callee->context->terms();
+  if (terms.result == 0 || terms[terms.result].kind != Term::Kind::join) return;
+  std::optional<std::pair<TermId, TermId>> only;
+  for (const TermId result : terms.of(terms.result)) {
+    const bool has_path = result != 0 && terms[result].kind == Term::Kind::chosen;
+    const TermId value = has_path ? terms.of(result)[0] : result;
+    const Data data = callee->context->value(value);
+    if (holds ? data.is_false() || (is_presence && value == 0) : data.is_true()) continue;
+    if (only) return;
+    only = {value, has_path ? terms.of(result)[1] : 0};
+  }
+  if (!only) return;
+  add_path(*callee, only->second, depth + 1, step);
+  if (!is_presence && !callee->context->value(only->first).is_true() && !callee->context->value(only->first).is_false())
+    add(formulas_.of({callee, only->first}), holds, step, depth + 1);
+}
+
+// Whether the refusal is in a caller, or in a constructor or a check that has run before the statement.
+bool Facts::guards(const Fact& refusal, std::size_t own_frames) const {
+  bool is_in_check = false;
+  bool is_in_work = false;
   for (const Frame* place = refusal.step.frame; place; place = place->caller) {
     std::size_t level = 0;
     for (const Frame* frame = &frame_; frame; frame = frame->caller, ++level) {
-      if (frame == place) return level >= own_frames;
+      if (frame == place) return is_in_check || (level >= own_frames && !is_in_work);
     }
-    if (!place->context->function().is_throw_helper) break;
+    const Function& function = place->context->function();
+    if (function.is_throw_helper) continue;
+    is_in_check |= function.is_constructor || is_named_to_check(function.name);
+    is_in_work = true;
   }
   return false;
 }
@@ -187,9 +223,8 @@ std::optional<FrameTerm> Facts::contradiction(std::size_t own_frames, llvm::func
   const auto is_refusal = [](const Fact& fact) {
     return fact.step.frame->context->terms()[fact.step.term].kind == Term::Kind::refused;
   };
-  const auto counts = [&](const Fact& refusal, bool is_same) {
-    return (is_same && is_callers(refusal, own_frames)) ||
-           llvm::any_of(thrown_at(provenance_, refusal.step), is_domain);
+  const auto counts = [&](const Fact& refusal) {
+    return guards(refusal, own_frames) || llvm::any_of(thrown_at(provenance_, refusal.step), is_domain);
   };
   Constraints taken;
   for (const Fact& fact : facts_) {
@@ -208,7 +243,7 @@ std::optional<FrameTerm> Facts::contradiction(std::size_t own_frames, llvm::func
     return by_refusals && llvm::any_of(facts_, [&](const Fact& other) {
              if (!is_refusal(other) || !exclude_each_other(formula, holds, *other.formula, other.holds)) return false;
              culprit = other.step;
-             return counts(other, exclude_each_other(formula, !holds, *other.formula, !other.holds));
+             return counts(other);
            });
   };
   for (const auto facts : {llvm::ArrayRef(facts_).take_front(most_alternatives),
@@ -218,7 +253,7 @@ std::optional<FrameTerm> Facts::contradiction(std::size_t own_frames, llvm::func
       const bool is_choice = fact.formula->is(Operator::all) || fact.formula->is(Operator::any);
       if (is_refusal(fact) && !is_choice) continue;
       if (is_impossible(is_impossible, *fact.formula, fact.holds, !is_refusal(fact)) &&
-          (!is_refusal(fact) || counts(fact, true)))
+          (!is_refusal(fact) || counts(fact)))
         return culprit;
     }
   }
@@ -243,6 +278,23 @@ bool Facts::misses_own_key() const {
   });
 }
 
+// Whether the same call has returned before, on the way to this one.
+bool Facts::repeats_call(FrameTerm call) {
+  const Terms& terms = call.frame->context->terms();
+  const std::vector<LibraryCall>& calls = call.frame->context->function().library_calls;
+  const auto own = llvm::find_if(calls, [&](const LibraryCall& one) { return one.point.term == call.term; });
+  return own != calls.end() && llvm::any_of(calls, [&](const LibraryCall& other) {
+           if (other.point.term >= call.term || terms[other.point.term].id != terms[call.term].id ||
+               other.place.block != own->place.block ||
+               formulas_.of({call.frame, other.point.term}).key != formulas_.of(call).key)
+             return false;
+           TermId path = own->point.path;
+           while (path > other.point.path)
+             path = terms.of(path).front();
+           return path == other.point.path;
+         });
+}
+
 bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
   using enum LibraryThrow::Refuses;
   const auto operands = call.frame->context->terms().of(call.term);
@@ -256,14 +308,13 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
       return any_part(*part, [&](const Formula& one) { return one.key == value.key; }, 3);
     });
   };
-  if (what == key && was_filled(&subject, input)) return true;
+  if ((what == key && was_filled(&subject, input)) || repeats_call(call)) return true;
   return mentions([&](const Formula& part) {
     const Symbol* callee = part.kind == Kind::call ? provenance_.meaning(part.id).symbol : nullptr;
     // A predicate or a check in the project that is too long to inline.
     if (callee && callee->home == Home::project && callee->shape != Symbol::Shape::object && !callee->is_constructor) {
       return llvm::any_of(part.operands, [&](const Formula* given) { return is_input(*given); }) &&
-             (callee->shape != Symbol::Shape::nothing ||
-              Words(callee->last_name()).has_any("check*|valid*|require*|ensure*|verify"));
+             (callee->shape != Symbol::Shape::nothing || is_named_to_check(callee->name));
     }
     switch (what) {
       case key:

@@ -15,7 +15,7 @@ class Facts {
 
   // Returns a condition that contradicts the others, or nothing if none is found.
   //
-  // A throw on the way only counts if it is a DomainError, or a caller's for the very same condition. Any other is a
+  // A throw on the way only counts if it is a DomainError, or is in a caller, a constructor or a check. Any other is a
   // finding itself, and must not hide the next. The first `own_frames` are the statement's function and its helpers.
   std::optional<FrameTerm> contradiction(std::size_t own_frames, llvm::function_ref<bool(Id type)> is_domain) const;
 
@@ -32,9 +32,12 @@ class Facts {
     FrameTerm step;
   };
 
-  bool is_callers(const Fact& refusal, std::size_t own_frames) const;
-  void add_path(const Frame& frame, TermId path, int depth);
-  void add(const Formula& formula, bool holds, FrameTerm step);
+  bool guards(const Fact& refusal, std::size_t own_frames) const;
+  // The facts are credited to `cause`, if it is given, and not to their own steps.
+  void add_path(const Frame& frame, TermId path, int depth, FrameTerm cause = {});
+  void add(const Formula& formula, bool holds, FrameTerm step, int depth);
+  void add_way_to_result(const Formula& test, bool holds, FrameTerm step, int depth);
+  bool repeats_call(FrameTerm call);
   bool mentions(llvm::function_ref<bool(const Formula&)> wanted) const;
 
   const Provenance& provenance_;

@@ -44,6 +44,14 @@ llvm::SmallVector<const Formula*, 2> Formulas::operands_of(FrameTerm at) {
   return result;
 }
 
+// A question such as `find(id)` or `is_valid()` changes nothing and gets the same answer again, even if it does I/O.
+bool Formulas::only_asks(FrameTerm call) const {
+  const Terms& terms = call.frame->context->terms();
+  const Meaning meaning = provenance_.meaning(terms[call.term].id);
+  return meaning.names_question && !meaning.names_parser && meaning.symbol->shape != Symbol::Shape::nothing &&
+         (meaning.symbol->is_const || terms.of(call.term).size() > 1);
+}
+
 // Two calls of one function with equal operands are taken to do the same.
 const Frame* Formulas::enter(FrameTerm at) {
   const CallContext* callee = provenance_.only_callee(*at.frame->context, at.term);
@@ -51,7 +59,7 @@ const Frame* Formulas::enter(FrameTerm at) {
   Id identity = callee->function().id;
   for (const Formula* operand : operands_of(at))
     identity = combine(identity, operand->key);
-  if (!callee->is_pure()) identity = combine(at.frame->identity, at.term);
+  if (!callee->is_pure() && !only_asks(at)) identity = combine(at.frame->identity, at.term);
   return &frames_.emplace_back(Frame{callee, at.frame, at.frame->context->callees_of(at.term).front().call, identity});
 }
 
@@ -103,8 +111,11 @@ const Formula& Formulas::build(FrameTerm at) {
         return of({callee, result});
       }
       auto operands = operands_of(at);
-      if (!callee || !callee->context->is_pure() || operands.empty()) operands.push_back(&opaque(at));
-      return make(Kind::call, term.id, operands);
+      const bool repeats = only_asks(at) || (callee && callee->context->is_pure());
+      if (!repeats || operands.empty()) operands.push_back(&opaque(at));
+      const Formula& call = make(Kind::call, term.id, operands);
+      formulas_.back().call = at;
+      return call;
     }
     case Term::Kind::library:
       return library(at);
@@ -184,6 +195,7 @@ const Formula& Formulas::changed(FrameTerm at) {
     if (key->kind == Kind::call && given.size() == 2 && key->operands.size() == 2) key = key->operands.front();
     return make(Kind::filled, 0, {&of({at.frame, operands[1]}), key});
   }
+  if (context.terms()[at.term].position == 0 && only_asks({at.frame, operands[0]})) return of({at.frame, operands[1]});
   const CallContext* callee = provenance_.only_callee(context, operands[0]);
   return callee && callee->terms().output(context.terms()[at.term].position) == 0 ? of({at.frame, operands[1]})
                                                                                   : opaque(at);
@@ -219,6 +231,7 @@ const Formula* Formulas::find_member(FrameTerm object, Id field) {
     return common;
   }
   if (term.kind == Term::Kind::output && terms[operands[0]].kind == Term::Kind::call) {
+    if (term.position == 0 && only_asks({object.frame, operands[0]})) return member({object.frame, operands[1]}, field);
     const Frame* callee = enter({object.frame, operands[0]});
     const TermId after = callee ? callee->context->terms().output(term.position) : 0;
     if (callee) return member(after == 0 ? FrameTerm{object.frame, operands[1]} : FrameTerm{callee, after}, field);

@@ -23,6 +23,7 @@ struct Formula {
   llvm::SmallVector<const Formula*, 2> operands;
   bool is_whole = true;  // of a comparison: of integers
   Id key = 0;            // equal for equal values
+  FrameTerm call{};      // of a call of a project function
 
   bool is(Operator op) const { return kind == Kind::operation && id == static_cast<Id>(op); }
   bool is_comparison() const { return kind == Kind::operation && analyzer::is_comparison(static_cast<Operator>(id)); }
@@ -37,6 +38,7 @@ class Formulas {
   const Frame* enter(FrameTerm at);
 
  private:
+  bool only_asks(FrameTerm call) const;
   const Formula& build(FrameTerm at);
   const Formula& library(FrameTerm at);
   const Formula& comparison(FrameTerm at);

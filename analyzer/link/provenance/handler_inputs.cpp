@@ -6,6 +6,19 @@
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
+namespace {
+
+// Of the object of a handler that has no parameter for a message. Usually that object is a command.
+OriginSet origin_of_object(const Function& handler) {
+  const std::string verb = Words(handler.name.substr(handler.name.rfind(':') + 1)).snake_case(1);
+  // `list_orders()` belongs to a service, and needs no input.
+  if (is_one_of(verb, "get|list|fetch|find|count|load|query|search|show|is|has")) return origin::own;
+  // `close()` belongs to the object that the request is addressed to.
+  if (is_one_of(verb, "close|destroy|flush|sync|stop|reset")) return origin::selected;
+  return origin::message;
+}
+
+}  // namespace
 
 OriginSet origin_of_input(const Symbol& parameter) {
   const Words words(parameter.name + " " + parameter.type.substr(parameter.type.rfind(':') + 1));
@@ -41,7 +54,7 @@ std::vector<Data> Provenance::handler_inputs(const Function& handler, Id message
   const auto state = llvm::find(inputs, Data::of(origin::selected));
   if (state != inputs.end()) state->origins = origin::message;
   if (handler.role != Function::Role::lambda)
-    inputs.front().origins = state == inputs.end() ? origin::message : origin::selected;
+    inputs.front().origins = state == inputs.end() ? origin_of_object(handler) : origin::selected;
   return inputs;
 }
 

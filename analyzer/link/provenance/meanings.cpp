@@ -143,6 +143,8 @@ Meaning::Role role_of(const Symbol& symbol) {
     return words.has_any("header*|body|message context|message id|correlation|sender|reply to") ? reads_message
                                                                                                 : computes;
   }
+  if (symbol.shape == Symbol::Shape::pointer && symbol.type.empty() && name.find("alloc") != std::string_view::npos)
+    return reserves;
   if (symbol.is_c) {
     if (name == "__errno_location") return reads_errno;
     if (is_one_of(name, "strdup|strndup")) return holds;

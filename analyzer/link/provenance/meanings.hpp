@@ -16,6 +16,7 @@ struct Meaning {
     operates,  // does I/O, and tells how that went
     acts,      // a third-party function: `computes` on the message's objects, `operates` on any other
     invokes,   // runs the callable that it is given
+    reserves,  // gives raw memory, as `malloc` does
     reads_message,
     reads_errno,
   };

@@ -19,11 +19,24 @@ TermId order_of(const CallContext::Callee& callee) { return callee.call->point.t
 
 Id address_in_memory(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
+// Faster than `combine`, for keys that are never stored.
+Id mix(Id key, Id more) {
+  key = (key ^ (key >> 32U) ^ more) * 0x9E3779B97F4A7C15ULL;
+  return (key ^ (key >> 29U)) * 0xBF58476D1CE4E5B9ULL;
+}
+
 bool has_loop(const Terms& terms) {
   for (TermId id = 1; id <= terms.size(); ++id) {
     if (terms[id].kind == Term::Kind::join && terms.of(id).back() >= id) return true;
   }
   return false;
+}
+
+// The object of a virtual call. Nothing is known of it for any other call.
+Data receiver_of(const CallContext& caller, const Call& call) {
+  const bool is_virtual = call.kind == Call::Kind::virtual_call && call.point.term != 0 &&
+                          caller.terms()[call.point.term].kind == Term::Kind::call;
+  return is_virtual ? caller.value(caller.terms().of(call.point.term).front()) : Data{};
 }
 
 // A function with no condition only passes the work on, as a controller, a dispatcher or a transaction's wrapper does.
@@ -132,6 +145,21 @@ std::optional<TermId> Provenance::operand_for(const CallContext& caller, const C
   return callee.is_constructor ? 0 : operands[operands.size() - wanted - 1];
 }
 
+std::int32_t Provenance::class_number(const Function& function, std::string_view name) const {
+  for (const Id id : function.constructs) {
+    if (const Type* type = program_.type(id); type && type->name == name)
+      return static_cast<std::int32_t>(classes_.insert(id));
+  }
+  return 0;
+}
+
+bool Provenance::is_excluded(const CallContext& caller, const CallContext::Callee& callee) const {
+  const std::int32_t number = receiver_of(caller, *callee.call).exact_class();
+  if (number == 0) return false;
+  const std::vector<Id> possible = program_.overriders(callee.call->callee, classes_[static_cast<unsigned>(number)]);
+  return !possible.empty() && !llvm::is_contained(possible, callee.instance->function->id);
+}
+
 CallContext& Provenance::context_for(CallContext& caller, const CallContext::Callee& callee) {
   const Function& function = *callee.instance->function;
   const Point& point = callee.call->point;
@@ -140,7 +168,7 @@ CallContext& Provenance::context_for(CallContext& caller, const CallContext::Cal
   if (callee.call->kind == Call::Kind::indirect && operands.size() <= 1 && !function.parameter_types.empty()) {
     if (CallContext* entry = entries_.lookup(callee.instance)) return *entry;
   }
-  const bool is_dead = caller.is_dead || caller.value(point.path).is_false();
+  const bool is_dead = caller.is_dead || callee.is_excluded || caller.value(point.path).is_false();
   llvm::SmallVector<Data, 8> inputs(function.parameter_types.size() + 1, Data::of(origin::own));
   for (std::size_t position = 0; position < inputs.size() && !is_dead; ++position) {
     if (const auto operand = operand_for(caller, *callee.call, function, position)) {
@@ -157,11 +185,12 @@ CallContext& Provenance::context_for(CallContext& caller, const CallContext::Cal
   }
 
   const auto key_of = [&](int detail) {
-    Id key = address_in_memory(callee.instance) + (is_dead ? 4 : static_cast<Id>(detail));
+    Id key = mix(mix(0, address_in_memory(callee.instance)), is_dead ? 4 : static_cast<Id>(detail));
     for (const Data& input : llvm::ArrayRef(inputs).take_front(detail == 0 || is_dead ? 0 : inputs.size())) {
-      const Id constant = detail < 3 ? 0 : (static_cast<Id>(input.number) << 2U) | static_cast<Id>(input.known);
-      key = detail == 1 ? combine(key, has(members_.all_origins(input), origin::sender) ? 1 : 0)
-                        : combine(key + constant, (Id{input.members} << 16U) | input.origins);
+      const Id constant = detail < 3 ? static_cast<Id>(input.exact_class())
+                                     : (static_cast<Id>(input.number) << 2U) | static_cast<Id>(input.known);
+      key = detail == 1 ? mix(key, has(members_.all_origins(input), origin::sender) ? 1 : 0)
+                        : mix(mix(key, constant), (Id{input.members} << 16U) | input.origins);
     }
     return key;
   };
@@ -197,6 +226,7 @@ bool Provenance::advance(CallContext& context) {
       CallContext::Callee& callee = context.callees[context.next_callee];
       if (context.next_term <= count && callee.call->point.term != context.next_term) break;
       if (!callee.instance) continue;
+      callee.is_excluded = is_excluded(context, callee);
       CallContext& target = context_for(context, callee);
       if (std::exchange(callee.context, &target) != &target) target.callers.push_back({&context, callee.call});
       if (stack_.back() != &context) return false;
@@ -263,7 +293,9 @@ void Provenance::link_reached() {
       reach(*callee.context);
       callee.context->callers.push_back({&caller, callee.call});
       callee.context->rests_on_outside |=
-          caller.rests_on_outside || has(caller.value(callee.call->point.path).origins, origin::outside);
+          caller.rests_on_outside ||
+          has(with(caller.value(callee.call->point.path).origins, receiver_of(caller, *callee.call).origins),
+              origin::outside);
     }
   }
   measure_depths(*this, roots_, reached);

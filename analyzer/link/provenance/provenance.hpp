@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/UniqueVector.h>
+
 #include <deque>
 
 #include "link/escapes.hpp"
@@ -14,6 +16,7 @@ struct CallContext {
     const Call* call;
     const Escapes::Instance* instance;  // null if nothing is seen to run
     CallContext* context = nullptr;
+    bool is_excluded = false;  // an override that the object's class does not have
   };
   struct Caller {
     CallContext* context;
@@ -78,6 +81,9 @@ class Provenance {
   bool is_faked(const Call& call) const { return call.callee != 0 && program_.is_faked(call.callee); }
   bool is_outside(const Call& call) const { return !program_.slice().holds(call); }
 
+  // The number of the polymorphic class with this name that `function` constructs, or 0.
+  std::int32_t class_number(const Function& function, std::string_view name) const;
+
   Meaning meaning(Id symbol) const { return meanings_.of(symbol); }
   MemberSets& members() const { return members_; }
   // To be called with all origins that a finding depends on, so that a slice can grow until it decides them.
@@ -89,6 +95,7 @@ class Provenance {
 
   CallContext& make(const Escapes::Instance& instance, std::vector<Data> inputs);
   CallContext& context_for(CallContext& caller, const CallContext::Callee& callee);
+  bool is_excluded(const CallContext& caller, const CallContext::Callee& callee) const;
   bool advance(CallContext& context);
   void finish(CallContext& context);
   void enqueue(CallContext& context);
@@ -106,6 +113,7 @@ class Provenance {
   std::vector<CallContext*> stack_;
   std::deque<CallContext*> queue_;
   llvm::DenseMap<const Function*, llvm::SmallVector<const CallContext*, 1>> reached_;
+  mutable llvm::UniqueVector<Id> classes_;
   mutable std::vector<const Call*> calls_outside_;
 };
 

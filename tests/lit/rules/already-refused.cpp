@@ -108,3 +108,64 @@ HANDLER void ruled_out(const Order& order, const Fare& fare) {
       break;
   }
 }
+
+struct Vehicle {
+  explicit Vehicle(int seats) {
+    if (seats <= 0) throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+};
+struct Bus : Vehicle {
+  explicit Bus(int seats) : Vehicle(seats) {
+    if (seats <= 0) throw Error("x");
+  }
+};
+void load(int weight) {
+  if (weight > 500) throw Error("x");
+}
+HANDLER void by_another_finding(int seats, int weight) {
+  Bus bus(seats);
+  if (weight > 99) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  load(weight);
+}
+
+std::optional<int> price_of(const std::string& sku) {
+  if (prices.count(sku) == 0) return std::nullopt;
+  return prices[sku];
+}
+void reprice(const std::string& sku) {
+  if (prices.count(sku) == 0) throw Error("x");
+}
+void unlist(const std::string& sku) {
+  if (prices.count(sku) == 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+HANDLER void by_the_way_to_a_result(const Order& order) {
+  if (!price_of(order.id)) return;
+  reprice(order.id);
+  unlist(order.text);
+}
+
+struct Repository {
+  virtual std::optional<Line> find(const std::string& id) = 0;
+  virtual void remove(const std::string& id) = 0;
+};
+Repository* repository;
+HANDLER void the_same_question(const Order& order) {
+  if (!repository->find(order.id)) refuse();
+  if (!repository->find(order.id)) throw Error("no such line");
+  repository->remove(order.text);
+  if (!repository->find(order.id)) throw Error("no such line");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void the_same_conversion(const Order& order) {
+  std::stoi(order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  std::stoi(order.id);
+  if (order.quantity > 0) std::stoi(order.text);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  std::stoi(order.text);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -8,6 +8,8 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
+#include <vendor.hpp>
 
 #include "order.hpp"
 
@@ -27,4 +29,18 @@ HANDLER void error_numbers(const Order& order) {
 HANDLER void mathematics(double x, double y) {
   if (::hypot(x, y) > 9) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void allocated_memory(const Order& order) {
+  char* copy = static_cast<char*>(std::malloc(order.text.size() + 1));
+  if (!copy) throw Error("x");
+  std::strcpy(copy, order.text.c_str());
+  if (copy[0] == '#') throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+std::map<std::string, db_handle*> keys;
+HANDLER void an_answer_through_a_pointer(const Order& order) {
+  char* value = nullptr;
+  if (db_get(keys[order.id], "modulus", &value) == 0) throw Error("x");
 }

@@ -63,3 +63,12 @@ HANDLER void a_type_that_names_a_miss(const Order& order, vendor::Client& client
     // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   }
 }
+
+HANDLER void a_library_reads_only_the_message(const Order& order) {
+  try {
+    order.text.substr(order.quantity);
+  } catch (const std::exception&) {
+    throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+}

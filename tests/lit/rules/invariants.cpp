@@ -36,14 +36,14 @@ struct CorruptRecord : Error {
 std::map<std::string, Record> records;
 bool is_on;
 
-void write(const Record& record) {
+void keep(const Record& record) {
   if (record.size > 9) throw Error("too large");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (record.version > 9) throw CorruptRecord("bad version");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
 }
 void table(const Record& record) {
-  if (is_on) write(record);
+  if (is_on) keep(record);
 }
 void store(const Record& record) {
   if (is_on) table(record);
@@ -69,3 +69,15 @@ Backend& backend_of(const Order& order);
 HANDLER void an_object_that_unseen_code_gives(const Order& order) {
   (is_on ? main_backend : backend_of(order)).begin();
 }
+
+struct Statement {
+  void bind(const std::string& value) {
+    if (!impl) throw Error("invalid statement");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  }
+  Digits* impl = nullptr;
+};
+struct Connection {
+  Statement* find_statement(const std::string& table);
+} connection;
+HANDLER void a_handle_from_unseen_code(const Order& order) { connection.find_statement(order.id)->bind(order.text); }

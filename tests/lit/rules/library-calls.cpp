@@ -95,3 +95,9 @@ HANDLER void conversions(const Order& order) {
   boost::lexical_cast<int>(order.id);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+HANDLER void json_cpp(const Json::Value& request) {
+  request["count"].asInt();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (request["size"].isInt()) request["size"].asInt();
+}

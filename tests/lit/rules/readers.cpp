@@ -94,3 +94,11 @@ HANDLER void a_connection_is_no_message(const Job& request, int slot) {
   if (sql_real_query(request.connection, "SELECT 1") != 0) throw Error("x");
   if (sql_refresh(slot > 0 ? pool[slot].connection : request.connection) != 0) throw Error("x");
 }
+
+int yylval;
+int yylex();
+HANDLER void generated_parser(const Order&) {
+  yylex();
+  if (yylval < 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -43,7 +43,7 @@ HANDLER void types(int n) {
   if (n == 14) throw GatewayFault();
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (n == 15) throw vendor::Error("x");
-  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (n == 16) throw vendor::Error("invalid quantity");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (n == 17) throw std::logic_error("x");
@@ -83,7 +83,7 @@ HANDLER void named_for_an_outage(const Order& order) {
   if (owners[order.id] != 0) throw IoError("must belong to root");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (owners[order.id] > order.quantity) throw IoError("must be fewer");
-  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (order.quantity > 9) throw IoError("must be less");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }

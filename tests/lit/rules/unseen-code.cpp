@@ -37,3 +37,12 @@ HANDLER void a_search(const Order& order) {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (find_job(setting)->state == 1) throw Error("moving the job failed");
 }
+
+struct Document {
+  std::string count;
+};
+Document parse_document(const std::string& text);
+HANDLER void a_parser_gives_the_message(const Order& order) {
+  std::stoi(parse_document(order.text).count);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -57,8 +57,49 @@ struct Name {
 HANDLER void called_the_programs_own_fault(const Name& name) {
   std::string out;
   name.print(out);
-  if (name.text == "a") throw ServerError("cannot store it");
+  if (name.text == "a") throw ServerError("failed to store it");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (name.text == "c") throw ServerError("the name is reserved");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (name.text == "b") throw ServerError("invalid name");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void other_senses(const Order& order) {
+  if (order.text.empty()) throw Error("the request has no SAML assertion");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (order.quantity == 7) throw Error("seven is not implemented");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+struct WideError : std::exception {
+  explicit WideError(const wchar_t* text);
+};
+HANDLER void wide_text(int) {
+  if (!ready()) throw WideError(L"sold out");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (!ready()) throw WideError(L"connection lost");
+}
+
+namespace db {
+struct Exception : std::exception {
+  explicit Exception(const char* text);
+};
+bool accepts(int n);
+HANDLER void in_the_programs_own_namespace(int n) {
+  if (!accepts(n)) throw Exception("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+}  // namespace db
+HANDLER void in_a_layers_namespace(int n) {
+  if (!db::accepts(n)) throw db::Exception("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+}
+
+void set_quantity(int n) {
+  if (n < 1) throw Error("attempted to order nothing");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+HANDLER void an_attempt_with_the_message(int n) {
+  if (is_up) set_quantity(n);
 }

@@ -76,6 +76,17 @@ void insist(T value) {
 
 }  // namespace vendor
 
+namespace Json {
+
+struct Value {
+  explicit Value(const std::string& text);
+  const Value& operator[](const char* key) const;
+  bool isInt() const;
+  int asInt() const;
+};
+
+}  // namespace Json
+
 namespace boost {
 
 template <class Target, class Source>
