@@ -1,4 +1,4 @@
-"""Fetches the programs of corpus/programs.toml from Debian, and writes a compilation database for each."""
+"""Fetches the programs of corpus/ from Debian, and writes a compilation database for each."""
 
 import json
 import os
@@ -17,22 +17,21 @@ SUITE = "bookworm"
 
 @dataclass
 class Program:
-    """One table of programs.toml, which describes the fields."""
+    """The fields of corpus/<name>.toml. The program's labels are in corpus/<name>.tsv."""
 
     name: str
-    package: str
-    version: str
-    configure: str
-    files: list[str]
-    handlers: list[str]
-    make_in: str = ""
-    refusal_types: list[str] = field(default_factory=list)
-    held_out: bool = False
+    package: str  # a source package of Debian 12
+    version: str  # the upstream version that the labels are for
+    configure: str  # configures the source tree; it compiles nothing of the program but its code generators
+    files: list[str]  # the part of the program that is analysed
+    handlers: list[str]  # the Handlers option
+    make_in: str = ""  # for make, the folder whose makefile has the commands; else they are in build/
+    refusal_types: list[str] = field(default_factory=list)  # the types that the authors keep for refusing a request
+    held_out: bool = False  # nobody tunes the analyzer on this program, or reads its findings
 
 
 def programs() -> list[Program]:
-    tables = tomllib.loads((CORPUS / "programs.toml").read_text())
-    return [Program(name=name, **table) for name, table in tables.items()]
+    return [Program(name=path.stem, **tomllib.loads(path.read_text())) for path in sorted(CORPUS.glob("*.toml"))]
 
 
 def output_of(command: list[str], directory: Path) -> str:
