@@ -26,6 +26,11 @@ bool is_collaborator(const Symbol& field) {
          field.type_home == Home::project;
 }
 
+// A generated lexer hands each token to `yyparse` in `yylval`. Both may have another prefix.
+bool is_token(const Function& reader, const Symbol& global) {
+  return reader.name.ends_with("parse") && global.name.ends_with("lval");
+}
+
 }  // namespace
 
 Data Evaluator::value_of(TermId id) {
@@ -41,8 +46,8 @@ Data Evaluator::value_of(TermId id) {
     case Term::Kind::parameter:
       return context_.inputs[term.position];
     case Term::Kind::global:
-      // A generated lexer hands each token to its parser in such a global.
-      return Data::of(provenance_.meaning(term.id).symbol->name.ends_with("lval") ? unknown | asked | derived : own);
+      return Data::of(is_token(context_.function(), *provenance_.meaning(term.id).symbol) ? unknown | asked | derived
+                                                                                          : own);
     case Term::Kind::field:
       return field(at(operands[0]), term.id);
     case Term::Kind::stored:

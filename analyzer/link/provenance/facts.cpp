@@ -14,6 +14,7 @@ using Kind = Formula::Kind;
 
 constexpr std::size_t most_facts = 300;
 constexpr int most_steps = 200;
+constexpr std::ptrdiff_t most_earlier_calls = 32;
 constexpr int deepest_check = 3;
 constexpr std::size_t most_alternatives = 16;
 constexpr std::int64_t largest_bound = std::int64_t{1} << 60U;
@@ -283,16 +284,18 @@ bool Facts::repeats_call(FrameTerm call) {
   const Terms& terms = call.frame->context->terms();
   const std::vector<LibraryCall>& calls = call.frame->context->function().library_calls;
   const auto own = llvm::find_if(calls, [&](const LibraryCall& one) { return one.point.term == call.term; });
-  return own != calls.end() && llvm::any_of(calls, [&](const LibraryCall& other) {
-           if (other.point.term >= call.term || terms[other.point.term].id != terms[call.term].id ||
-               other.place.block != own->place.block ||
-               formulas_.of({call.frame, other.point.term}).key != formulas_.of(call).key)
-             return false;
-           TermId path = own->point.path;
-           while (path > other.point.path)
-             path = terms.of(path).front();
-           return path == other.point.path;
-         });
+  if (own == calls.end()) return false;
+  const auto is_same_before = [&](const LibraryCall& other) {
+    if (other.point.term >= call.term || terms[other.point.term].id != terms[call.term].id ||
+        other.place.block != own->place.block) {
+      return false;
+    }
+    TermId path = own->point.path;
+    while (path > other.point.path)
+      path = terms.of(path).front();
+    return path == other.point.path && formulas_.of({call.frame, other.point.term}).key == formulas_.of(call).key;
+  };
+  return std::any_of(own - std::min(own - calls.begin(), most_earlier_calls), own, is_same_before);
 }
 
 bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {

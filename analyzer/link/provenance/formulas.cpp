@@ -48,8 +48,10 @@ llvm::SmallVector<const Formula*, 2> Formulas::operands_of(FrameTerm at) {
 bool Formulas::only_asks(FrameTerm call) const {
   const Terms& terms = call.frame->context->terms();
   const Meaning meaning = provenance_.meaning(terms[call.term].id);
-  return meaning.names_question && !meaning.names_parser && meaning.symbol->shape != Symbol::Shape::nothing &&
-         (meaning.symbol->is_const || terms.of(call.term).size() > 1);
+  if (!meaning.names_question || meaning.names_parser || meaning.symbol->shape == Symbol::Shape::nothing) return false;
+  if (meaning.symbol->is_const) return true;
+  // `get_bytes(4)` reads on, and `find_or_add(id)` adds.
+  return terms.of(call.term).size() > 1 && !Words(meaning.symbol->last_name()).has_any("get|fetch|next|or|and");
 }
 
 // Two calls of one function with equal operands are taken to do the same.

@@ -169,3 +169,15 @@ HANDLER void the_same_conversion(const Order& order) {
   std::stoi(order.text);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+struct Cursor {
+  int get_number(int bytes) { return text[position += bytes]; }
+  std::string text;
+  int position = 0;
+};
+HANDLER void a_getter_that_reads_on(const Order& order) {
+  Cursor cursor{order.text};
+  if (cursor.get_number(1) != 1) refuse();
+  if (cursor.get_number(1) != 1) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

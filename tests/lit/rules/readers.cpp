@@ -97,8 +97,13 @@ HANDLER void a_connection_is_no_message(const Job& request, int slot) {
 
 int yylval;
 int yylex();
-HANDLER void generated_parser(const Order&) {
+HANDLER void yyparse(const Order&) {
   yylex();
   if (yylval < 0) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+int fillval;
+HANDLER void no_parser(const Order&) {
+  if (fillval < 0) throw Error("x");
 }
