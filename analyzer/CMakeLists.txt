@@ -30,15 +30,16 @@ set(function_sources
 # The libraries link nothing of LLVM: a module takes its symbols from the clang-tidy that loads it.
 add_library(twolane-analysis STATIC
   ${expression_sources} ${data_flow_sources} ${function_sources}
-  model/options.cpp model/paths.cpp model/source_tree.cpp model/summary.cpp model/words.cpp
+  model/options.cpp model/paths.cpp model/source_tree.cpp model/sql.cpp model/summary.cpp model/words.cpp
   link/bindings.cpp link/escapes.cpp link/handlers.cpp link/dependencies.cpp link/program.cpp link/search.cpp
   link/test_names.cpp link/workspace.cpp
   link/kept_exceptions.cpp link/middleware.cpp link/reach.cpp
   link/library_throws.cpp link/slice.cpp link/slicer.cpp
   link/provenance/conditions.cpp link/provenance/data.cpp link/provenance/evaluate.cpp link/provenance/facts.cpp
-  link/provenance/evaluate_calls.cpp link/provenance/evaluate_library.cpp
+  link/provenance/evaluate_calls.cpp link/provenance/evaluate_library.cpp link/provenance/member_sets.cpp
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
-  link/provenance/message_readers.cpp link/provenance/provenance.cpp link/provenance/trace.cpp
+  link/provenance/message_readers.cpp link/provenance/outcomes.cpp link/provenance/provenance.cpp
+  link/provenance/trace.cpp
   rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
   rules/doubts.cpp
   rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp

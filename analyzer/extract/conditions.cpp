@@ -1,5 +1,7 @@
 #include "extract/conditions.hpp"
 
+#include "model/words.hpp"
+
 namespace twolane::analyzer {
 
 using namespace clang;
@@ -67,7 +69,23 @@ bool is_constant(const Expr* expr) {
          (variable->hasGlobalStorage() && variable->getType().isConstQualified());
 }
 
+// The parameter of a result's type, if the condition names no other variable.
+const ParmVarDecl* tested_result(const Expr* condition) {
+  const ValueDecl* only = nullptr;
+  bool has_others = false;
+  scan(condition, [&](const Stmt* stmt) {
+    const auto* name = dyn_cast<DeclRefExpr>(stmt);
+    const ValueDecl* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    has_others = isa<CXXThisExpr>(stmt) || (variable && only && variable != only);
+    if (variable) only = variable;
+    return !has_others;
+  });
+  return only && !has_others && is_result(class_of(only->getType())) ? dyn_cast<ParmVarDecl>(only) : nullptr;
+}
+
 }  // namespace
+
+bool is_result(const CXXRecordDecl* record) { return names_a_result(simple_name(record)); }
 
 const Expr* matched_subject(const Expr* condition) {
   if (!condition) return nullptr;
@@ -81,6 +99,7 @@ const Expr* matched_subject(const Expr* condition) {
 }
 
 const ParmVarDecl* sole_parameter(const Expr* condition) {
+  if (const ParmVarDecl* result = tested_result(condition)) return result;
   condition = bare(condition);
   while (const Expr* operand = negated_operand(condition))
     condition = bare(operand);

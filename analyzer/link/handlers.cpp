@@ -22,8 +22,7 @@ HandledProgram::HandledProgram(std::unique_ptr<Program> program, const Options& 
     : program_(std::move(program)),
       bindings_(*program_),
       library_throws_(*program_, options),
-      escapes_(*program_, bindings_, library_throws_),
-      provenance_(*program_, escapes_) {
+      escapes_(*program_, bindings_, library_throws_) {
   std::vector<const Function*> functions;
   std::ranges::copy_if(program_->functions(), std::back_inserter(functions), [&](const Function* function) {
     return !function->subscriptions.empty() || function->has_handler_signature || function->is_annotated_handler ||
@@ -144,14 +143,17 @@ void HandledProgram::add_plain_handler(const Function& function) {
   handler.entries.push_back(&escapes_.instantiate(function, 0));
 }
 
-void HandledProgram::follow_messages() {
+const Provenance& HandledProgram::provenance() const {
+  if (provenance_) return *provenance_;
+  Provenance& provenance = provenance_.emplace(*program_, escapes_);
   for (const Handler& handler : handlers_) {
     for (const auto* entries : {&handler.entries, &handler.middleware}) {
       for (const Escapes::Instance* entry : *entries)
-        provenance_.add_entry(*entry, handler.subscription ? handler.subscription->message.type : 0);
+        provenance.add_entry(*entry, handler.subscription ? handler.subscription->message.type : 0);
     }
   }
-  provenance_.solve();
+  provenance.solve();
+  return provenance;
 }
 
 void HandledProgram::collect_reached(std::vector<Id> starts, std::unordered_set<Id>& reached) const {
@@ -209,7 +211,6 @@ std::vector<std::unique_ptr<HandledProgram>> HandledProgram::all_of(const Worksp
     for (const Function* candidate : handled->candidates_) {
       if (!accounted_for.contains(identity(*candidate))) handled->add_plain_handler(*candidate);
     }
-    handled->follow_messages();
   }
   return programs;
 }

@@ -42,7 +42,10 @@ class HandledProgram {
   const Bindings& bindings() const { return bindings_; }
   const Escapes& escapes() const { return escapes_; }
   const LibraryThrows& library_throws() const { return library_throws_; }
-  const Provenance& provenance() const { return provenance_; }
+  // It is worked out at the first call.
+  const Provenance& provenance() const;
+  // The data flow takes most of a program's memory, so it is dropped before the next program's is worked out.
+  void forget_provenance() { provenance_.reset(); }
   const std::vector<Handler>& handlers() const { return handlers_; }
 
  private:
@@ -60,14 +63,13 @@ class HandledProgram {
   void add_middleware(Handler& handler, const std::vector<const Middleware*>& all);
   void add_lost_continuations(Handler& handler) const;
   void add_plain_handler(const Function& function);
-  void follow_messages();
   void collect_reached(std::vector<Id> starts, std::unordered_set<Id>& reached) const;
 
   std::unique_ptr<Program> program_;
   Bindings bindings_;
   LibraryThrows library_throws_;
   Escapes escapes_;
-  Provenance provenance_;
+  mutable std::optional<Provenance> provenance_;
   std::vector<Handler> handlers_;
   std::vector<const Function*> candidates_;  // functions that have a handler's signature
 };

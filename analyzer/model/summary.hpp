@@ -89,12 +89,13 @@ struct Guard {
   Shape shape = Shape::unconditional;
   Location location;
   std::string text;
-  std::string names;         // the identifiers in the condition
-  Id sole_parameter = 0;     // set when the condition is nothing but a parameter's truth
-  bool is_of_macro = false;  // it is all written in a macro's body
+  std::string names;          // the identifiers in the condition
+  Id sole_parameter = 0;      // set when the condition is nothing but a parameter's truth
+  bool is_of_macro = false;   // it is all written in a macro's body
+  bool is_unwrapped = false;  // it is a result, whose own method throws if it holds an error
 
   static auto fields(auto& s) {
-    return std::tie(s.shape, s.location, s.text, s.names, s.sole_parameter, s.is_of_macro);
+    return std::tie(s.shape, s.location, s.text, s.names, s.sole_parameter, s.is_of_macro, s.is_unwrapped);
   }
 };
 

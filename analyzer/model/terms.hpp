@@ -58,7 +58,10 @@ enum class Operator : std::uint8_t {
   index,     // {array, index}
   downcast,  // dynamic_cast
   put,       // {container, key, value}: the container afterwards
-  update,    // {container, element}: the container after that element was changed in place
+  // {container, element}: the container after that element was changed in place. `position` is 1 if a getter or a
+  // lambda has changed it, and so may have changed any member.
+  update,
+  enumerator,  // a number that is cast to an enumeration, and may match none of its names
 };
 
 inline bool is_comparison(Operator op) { return op <= Operator::greater_equal; }

@@ -58,6 +58,11 @@ std::string Words::snake_case(std::size_t limit) const {
   return result;
 }
 
+bool names_a_result(std::string_view type) {
+  return Words(type.substr(type.rfind(':') + 1))
+      .has_any("result|expected|outcome|either|maybe|status|error code|error or");
+}
+
 bool is_one_of(std::string_view name, std::string_view names) {
   while (!names.empty()) {
     if (take_alternative(names) == name) return true;

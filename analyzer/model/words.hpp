@@ -23,4 +23,7 @@ class Words {
 // Whether `name` is one of the '|'-separated `names`, letter for letter.
 bool is_one_of(std::string_view name, std::string_view names);
 
+// Whether a class is named as one that holds a value or an error, like `Result` or `grpc::Status`.
+bool names_a_result(std::string_view type);
+
 }  // namespace twolane::analyzer

@@ -65,6 +65,7 @@ Analysis analyse(const Workspace& workspace, const Options& options, LaneMap lan
         analysis.lanes.push_back(lanes_of(*program, handler, judge, listeners));
       }
     }
+    program->forget_provenance();
   }
   analysis.handlers = handlers.size();
   for (Finding& finding : std::move(findings).take())

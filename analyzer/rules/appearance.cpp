@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "model/words.hpp"
 #include "rules/judge.hpp"
 
 namespace twolane::analyzer {
@@ -110,6 +111,39 @@ bool tests_own_pointer(const Verdict& verdict) {
   return false;
 }
 
+bool maps_row(const Provenance& provenance, const Symbol& function, const CallContext& context) {
+  if (function.shape <= Symbol::Shape::boolean || function.is_constructor) return false;
+  const auto has_message = [&](const Data& input) {
+    return has(provenance.members().all_origins(input), origin::message | origin::derived);
+  };
+  const auto is_raw = [&](const Term& term) {
+    if (term.kind != Term::Kind::parameter ||
+        !has(context.inputs[term.position].origins, origin::loaded | origin::status))
+      return false;
+    const Symbol& parameter = *provenance.meaning(term.id).symbol;
+    return term.position > 0 &&
+           (parameter.type_home == Home::library || parameter.type.starts_with("std::basic_string") ||
+            (function.shape == Symbol::Shape::enumeration && parameter.type.empty()));
+  };
+  return llvm::none_of(context.inputs, has_message) && llvm::any_of(context.terms().terms, is_raw);
+}
+
+// Whether the condition is like `rows.size() > 1`, or asks whether a column that is being read is NULL.
+bool checks_table(const Provenance& provenance, const Symbol& function, const Verdict& verdict) {
+  if (!verdict.context || verdict.term == 0) return false;
+  const Terms& terms = verdict.context->terms();
+  const auto calls = [&](TermId id, std::string_view names) {
+    if (id == 0 || terms[id].kind != Term::Kind::library) return false;
+    const Symbol& callee = *provenance.meaning(terms[id].id).symbol;
+    return Words(callee.last_name()).has_any(names);
+  };
+  const auto operands = terms.of(verdict.term);
+  if (terms[verdict.term].is(Operator::greater))
+    return verdict.context->value(operands[1]) == Data::constant(1) && calls(operands[0], "size|rows|pqntuples");
+  const TermId asked = terms[verdict.term].is(Operator::non_null) ? operands[0] : verdict.term;
+  return function.shape > Symbol::Shape::boolean && calls(asked, "is null|pqgetisnull|column");
+}
+
 bool names_enumerator(const Provenance& provenance, const Symbol& function, const CallContext& context) {
   const bool gives_text = function.type.starts_with("std::basic_string") ||
                           (function.shape == Symbol::Shape::pointer && function.type.empty());
@@ -185,6 +219,8 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
           .is_in_accessor = is_accessor(method, context),
           .is_in_dereference = context.inputs.size() == 1 && context.function().name.ends_with("::operator->"),
           .fills_object = fills_object(provenance, context),
+          .maps_row = maps_row(provenance, method, context),
+          .checks_table = checks_table(provenance, method, verdict),
           .tests_own_pointer = tests_own_pointer(verdict),
           .names_enumerator = names_enumerator(provenance, method, context),
           .reports_status = is_tie && code != Blame::sender && quotes(provenance, site, origin::status, origin::sender),

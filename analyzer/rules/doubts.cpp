@@ -17,6 +17,11 @@ std::string_view doubt_from_words(const Verdict& verdict, const Appearance& appe
       only(verdict.origins, origin::message | origin::selected | origin::related) == origin::message ||
       (has(verdict.origins, origin::message) && appearance.is_given_message && !appearance.is_far);
   if (tone.declares_outage && (!checks_input || tone.failure)) return "its type is named for an outage";
+  if (tone.race && !has(verdict.origins, origin::message)) return "it reports a race, which a retry may win";
+  if (tone.declares_setting && !has(verdict.origins, origin::message) && appearance.is_below_handler)
+    return "its type is named for a wrong setting";
+  if (appearance.is_logic_error && tone.names_code && appearance.is_below_handler)
+    return "std::logic_error is usually thrown for a bug";
   if (tone.refusal) return {};
   const bool is_for_programmers =
       (tone.bug && (!checks_input || appearance.is_below_service)) || (tone.names_code && !appearance.is_given_message);
@@ -39,6 +44,7 @@ std::string_view doubt_from_function(const Verdict& verdict, const Appearance& a
                                                         : !tone.refusal && (appearance.is_far || tone.bug));
   if (appearance.tests_own_pointer && may_be_unset) return "it checks that its object has been set up";
   const bool is_stored = only(verdict.origins, origin::loaded | origin::message) == origin::loaded;
+  if (is_stored && (appearance.maps_row || appearance.checks_table)) return "it checks that stored data is well formed";
   if (appearance.fills_object && (is_stored || (appearance.is_far && has(verdict.origins, origin::selected))))
     return "it checks an object that is built from stored state, which was checked when it was stored";
   return {};
@@ -50,7 +56,8 @@ std::string_view doubt_from_distance(const Verdict& verdict, const Appearance& a
   if (appearance.only_throws && appearance.is_below_service)
     return "far from a handler, a function that only throws usually marks an operation that its class lacks";
   if (!appearance.is_far) return {};
-  if (appearance.is_below_writer) return "it checks what the program writes, not what it has read";
+  if (appearance.is_below_writer && appearance.is_deep)
+    return "it checks what the program writes, not what it has read";
   const bool is_weak = is_remote(verdict) || (!tone.refusal && (tone.outage || tone.machinery || tone.failure));
   if (!appearance.is_given_message && appearance.is_below_service && (is_weak || (appearance.is_deep && !tone.refusal)))
     return "it is far from a handler, and none of its function's arguments comes from the message";

@@ -61,7 +61,7 @@ const Verdict& Judge::verdict(const Site& site, bool escapes) {
   if (!is_judged(nature(type)) || (type_name.starts_with("std::bad_") && !site.origin->is_library) ||
       type == standard_type("future_error")) {
     result.reason = Reason::declared;
-  } else if (site.guard->shape == Guard::Shape::exhausted) {
+  } else if (site.guard->shape == Guard::Shape::exhausted && !tests_unnamed_value(site)) {
     result.reason = Reason::exhausted;
   } else if (site.is_assertion) {
     result.reason = Reason::assertion;
@@ -86,6 +86,11 @@ const Verdict& Judge::verdict(const Site& site, bool escapes) {
                                                       : best_of_callers(site, chain, escapes, budget);
   }
   return entry->second = result;
+}
+
+// Whether the guard tests an enumeration that the sender can give any number.
+bool Judge::tests_unnamed_value(const Site& site) const {
+  return site.context && has(decision_at(site, false).nearest, origin::unnamed);
 }
 
 // The sender needs only one path to the throw, so the call chain with the strongest evidence decides.

@@ -55,6 +55,7 @@ class Judge {
   Appearance appearance_of(const Site& site, const CallContext& context, const Verdict& verdict);
 
   // evidence.cpp
+  bool tests_unnamed_value(const Site& site) const;
   Verdict best_of_callers(const Site& site, Chain& chain, bool escapes, int& budget);
   bool passes(const CallContext::Caller& caller, Id type) const;
   Verdict evidence_of_library_call(const LibraryThrow& call, const Frame& frame) const;

@@ -17,7 +17,8 @@ const Guard* callers_guard(const Escapes::Instance& helper, const Guard& guard) 
     if (!condition.empty() && guard.sole_parameter == parameter_slot(helper.function->id, i)) return &condition.front();
   }
   const bool always_throws = guard.shape == Guard::Shape::unconditional || helper.function->never_returns;
-  return always_throws ? &call.circumstances.front().guard : nullptr;
+  const Guard& outer = call.circumstances.front().guard;
+  return always_throws || outer.is_unwrapped ? &outer : nullptr;
 }
 
 }  // namespace

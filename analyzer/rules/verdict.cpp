@@ -31,6 +31,9 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
   // Weak evidence counts near a handler. Further down, it must be about the message itself.
   const bool is_near = tone.plain_refusal || !appearance.is_below_service;
   const bool is_converted = has(verdict.origins, origin::derived | origin::message);
+  // All the code that gives the condition its value has been seen, and it only reads what the message selects.
+  const bool is_sure = has(verdict.origins, origin::selected) && !appearance.is_far &&
+                       !has(verdict.origins, origin::unknown | origin::related | origin::link);
   switch (verdict.reason) {
     case message:
     case caught_refusal:
@@ -38,7 +41,8 @@ void break_tie(Verdict& verdict, const Appearance& appearance) {
       if (!tone.refusal && appearance.is_deep && is_machinery) return give(Confidence::possible, of_machinery);
       // As in `if (!repository.update(order)) throw Error("failed to ship")`.
       if (!tone.refusal && verdict.reason == selected &&
-          (tone.outage || (tone.failure && tone.machinery && !compares_state(verdict)))) {
+          ((tone.outage && (tone.failure || !is_sure)) ||
+           (tone.failure && tone.machinery && !compares_state(verdict)))) {
         return give(Confidence::possible, of_machinery);
       }
       return give(Confidence::likely);

@@ -64,7 +64,9 @@ struct Appearance {
   bool is_in_const_method = false;
   bool is_in_accessor = false;  // a const method with a result, which checks its own object
   bool is_in_dereference = false;
-  bool fills_object = false;       // it is in a constructor or a setter, or in a check that one of those calls
+  bool fills_object = false;  // it is in a constructor or a setter, or in a check that one of those calls
+  bool maps_row = false;      // its function turns a stored row or column into a value, and is not given the message
+  bool checks_table = false;  // the condition asks what a table's constraints should ensure
   bool tests_own_pointer = false;  // the condition only asks whether a pointer in the method's class is null
   bool names_enumerator = false;   // its function turns an enumerator into text
   bool reports_status = false;     // the exception is built from a status

@@ -38,6 +38,8 @@ constexpr std::string_view operations =
     "commit|rollback|save|saved|persist*|update|write|flush|send|sent|publish|exec*|ping|affected";
 constexpr std::string_view failure = "failed|failure|unable to|could not|couldnt|error while|error during";
 
+constexpr std::string_view races = "concurrent*|optimistic|race|expected version|version conflict|version mismatch";
+
 constexpr std::string_view damage = "corrupt*|inconsisten*";
 constexpr std::string_view bug =
     "internal|unexpected*|unhandled|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
@@ -51,7 +53,8 @@ constexpr std::string_view declared_bug =
 
 // The names of HTTP's and gRPC's codes.
 constexpr std::string_view refusing_codes =
-    "bad request|not found|conflict|forbidden|invalid argument|already exists|permission denied|failed precondition";
+    "bad request|not found|conflict|forbidden|invalid argument|already exists|permission denied|failed precondition|"
+    "precondition failed";
 constexpr std::string_view refusing_error_numbers =
     "EACCES|EBADF|EBUSY|EEXIST|EINVAL|EISDIR|ENAMETOOLONG|ENOENT|ENOTDIR|ENOTEMPTY|EPERM|ERANGE";
 constexpr std::string_view failing_error_numbers = "EAGAIN|ECONNREFUSED|ECONNRESET|EIO|ENOMEM|ENOSPC|EPIPE|ETIMEDOUT";
@@ -78,7 +81,13 @@ Tone tone_of(const ThrowWords& words) {
   if (type.has_any(damage)) tone.refusal = tone.plain_refusal;
   tone.outage = says(outage);
   // A request may itself be a configuration.
-  tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !type.has_any("config*");
+  tone.declares_setting = type.has_any("config*");
+  // A seat can be unavailable too.
+  const Words own_name(words.type_names.substr(0, words.type_names.find(',')));
+  const bool names_goods = own_name.has_any("unavailable") && !own_name.has_any(machinery) &&
+                           !own_name.has_any("service") && own_name.snake_case(1) != "unavailable";
+  tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !tone.declares_setting && !names_goods;
+  tone.race = says(races) && !says(limits);
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);
   tone.failure = says(failure);
   tone.bug = says(bug) || says(damage);

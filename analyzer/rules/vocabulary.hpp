@@ -24,9 +24,11 @@ struct Tone {
   bool plain_refusal = false;  // no outage or bug is described like this
   bool refusal = false;
   bool outage = false;
-  bool declares_outage = false;  // by its type's name, as `IoError` does
-  bool machinery = false;        // names a part of the infrastructure, as a refusal may too
-  bool failure = false;          // "failed to"
+  bool declares_outage = false;   // by its type's name, as `IoError` does
+  bool declares_setting = false;  // by its type's name, as `ConfigError` does
+  bool race = false;              // "modified concurrently"
+  bool machinery = false;         // names a part of the infrastructure, as a refusal may too
+  bool failure = false;           // "failed to"
   bool bug = false;
   bool names_code = false;    // as in "Queue::erase() found no item"
   bool unfinished = false;    // "not implemented"

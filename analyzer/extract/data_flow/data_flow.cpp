@@ -10,7 +10,8 @@ namespace {
 bool is_seen_by_caller(const ParmVarDecl* parameter) {
   const QualType type = parameter->getType();
   const CXXRecordDecl* record = class_of(type);
-  if (Symbols::shape_of(type) == Symbol::Shape::pointer || (record && record->isLambda())) return true;
+  const bool is_closure = record && (record->isLambda() || simple_name(record).contains("function"));
+  if (Symbols::shape_of(type) == Symbol::Shape::pointer || is_closure) return true;
   return is_inserter(type) || (type->isReferenceType() && !type.getNonReferenceType().isConstQualified());
 }
 

@@ -47,6 +47,11 @@ bool cannot_pass(const Expr* subject, const Expr* limit, bool upwards, const AST
                  : llvm::APSInt::compareValues(*bound, llvm::APSInt::getMinValue(width, is_unsigned)) <= 0;
 }
 
+bool casts_to_enumeration(const Expr* expr) {
+  const auto* cast = dyn_cast<ExplicitCastExpr>(expr->IgnoreParenImpCasts());
+  return cast && cast->getType()->isEnumeralType() && !cast->getSubExprAsWritten()->getType()->isEnumeralType();
+}
+
 Operator operator_of(BinaryOperatorKind relation) {
   switch (relation) {
     case BO_LT:
@@ -85,6 +90,7 @@ TermId DataFlow::value(const Expr* expr) {
   const TermId result = depth_ > deepest_nesting ? flattened(bare) : compute(bare);
   --depth_;
   results_[bare] = result;
+  if (casts_to_enumeration(expr)) return table_.operation(Operator::enumerator, {result});
   const bool tests_pointer = !expr->getType().isNull() && expr->getType()->isBooleanType() &&
                              !bare->getType().isNull() && bare->getType()->isPointerType();
   return tests_pointer ? table_.operation(Operator::non_null, {result}) : result;

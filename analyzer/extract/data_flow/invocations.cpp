@@ -46,6 +46,14 @@ bool collects(const Invocation& call, unsigned position, const ValueDecl* operan
          name.has_any("add|push|append|report|reject|fail|error");
 }
 
+// What a manipulator reads into, as in `in >> std::get_time(&date, format)`; or null.
+const Expr* manipulated(const Invocation& call, unsigned position) {
+  if (position == 0 || !call.callee || call.callee->getOverloadedOperator() != OO_GreaterGreater) return nullptr;
+  const Invocation maker = invocation_of(strip(call.arguments[position - 1]));
+  const bool is_manipulator = maker.callee && is_one_of(simple_name(maker.callee), "get_time|get_money|quoted");
+  return is_manipulator && !maker.arguments.empty() ? maker.arguments.front() : nullptr;
+}
+
 // One lambda, or those of a visitor such as `overloaded{[](A) {}, [](B) {}}`.
 llvm::SmallVector<const LambdaExpr*, 1> lambdas_in(const Expr* operand) {
   if (const LambdaExpr* lambda = lambda_in(operand)) return {lambda};
@@ -162,8 +170,9 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
   for (unsigned position = 0; position <= call.arguments.size(); ++position) {
     const Expr* operand = position == 0 ? call.object : call.arguments[position - 1];
     const llvm::SmallVector<const LambdaExpr*, 1> lambdas = lambdas_in(operand);
-    if (lambdas.empty() && !may_change(call, position)) continue;
-    const Expr* bare = strip(operand);
+    const Expr* target = manipulated(call, position);
+    if (lambdas.empty() && !target && !may_change(call, position)) continue;
+    const Expr* bare = strip(target ? target : operand);
     // A copy of a smart pointer points to the same object.
     if (const auto* copy = dyn_cast<CXXConstructExpr>(bare); copy && lambdas.empty() && copy->getNumArgs() == 1 &&
                                                              is_smart_pointer(copy->getType()) &&
@@ -193,7 +202,8 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
 void DataFlow::write_captures(const LambdaExpr* lambda, TermId closure_after) {
   for (const LambdaCapture& capture : lambda->captures()) {
     if (capture.getCaptureKind() == LCK_This) {
-      write_this(table_.operation(Operator::update, {read_this(), field(closure_after, capture_symbol(nullptr), {})}));
+      const TermId object = field(closure_after, capture_symbol(nullptr), {});
+      write_this(table_.operation(Operator::update, {read_this(), object}, 1));
     } else if (capture.getCaptureKind() == LCK_ByRef && !lambda->isInitCapture(&capture)) {
       const Variable variable = capture.getCapturedVar();
       if (variable->getType().getNonReferenceType().isConstQualified()) continue;

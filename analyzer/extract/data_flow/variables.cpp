@@ -127,7 +127,7 @@ void DataFlow::assign_through_call(const Invocation& call, TermId value, Write h
     after = how == Write::updates ? value : table_.join({current(whole), value});
   } else if (!is_library || (how == Write::updates && class_behind(call.expr->getType()) &&
                              catalog_.is_project(class_behind(call.expr->getType())))) {
-    after = table_.operation(Operator::update, {current(whole), value});
+    after = table_.operation(Operator::update, {current(whole), value}, is_library ? 0 : 1);
   } else {
     const TermId key = call.arguments.empty() ? 0 : current(call.arguments.back());
     after = table_.operation(Operator::put, {current(whole), key, value});

@@ -1,5 +1,6 @@
 // Calls to the runtime and to libraries, which are recorded as what they do to the project.
 #include "extract/summariser/summariser.hpp"
+#include "model/sql.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -84,6 +85,9 @@ void Summariser::note_library_call(const Invocation& call) {
   if (!flow_.is_library_call(point().term) || only_copies || is_plain_operator || callee->isExternC() ||
       is_nothrow(callee))
     return;
+  const bool expects_row =
+      catalog_.home(callee) == Home::library && Words(simple_name(callee)).has_any("exec*|query*|one");
+  if (expects_row && gives_one_row(wording_.of(call.expr).narrow)) return;
   const SourceLocation at = call.expr->getExprLoc();
   summary_.library_calls.push_back(
       {point(), catalog_.location(at), place(),

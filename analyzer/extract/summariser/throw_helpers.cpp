@@ -1,4 +1,5 @@
 // Functions that throw on their caller's behalf, from their own side and from the caller's.
+#include "extract/conditions.hpp"
 #include "extract/summariser/summariser.hpp"
 #include "model/words.hpp"
 
@@ -47,9 +48,26 @@ bool unwraps_its_argument(const FunctionDecl* function) {
                       [&](const clang::Type* returned) { return llvm::is_contained(given, returned); });
 }
 
+bool is_named_to_unwrap(const FunctionDecl* function) {
+  return Words(simple_name(function)).has_any("throw|raise|unwrap|or fail|or die");
+}
+
 bool is_named_to_check(const FunctionDecl* function) {
   return Words(simple_name(function)).has_any("require*|ensure*|check|assert|expect*|verify|enforce|unless|must") ||
          unwraps_its_argument(function);
+}
+
+// As `throw_if_error(status)` and `check(result)` do.
+bool checks_a_result(const FunctionDecl* function) {
+  return function->getNumParams() > 0 && is_result(class_of(function->getParamDecl(0)->getType())) &&
+         (is_named_to_unwrap(function) || is_named_to_check(function));
+}
+
+// As `result.or_throw()` and `result.value()` do.
+bool unwraps_its_object(const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  return method && method->isInstance() && !method->isVirtual() && is_result(method->getParent()) &&
+         (is_named_to_unwrap(method) || is_named_to_check(method) || is_one_of(simple_name(method), "value|get|take"));
 }
 
 // The statement that a function consists of, if it is only one.
@@ -90,6 +108,7 @@ bool is_condition(const FunctionDecl* function, unsigned index) {
   if (function->getParamDecl(index)->getType().getNonReferenceType()->isBooleanType()) {
     return function->getReturnType()->isVoidType() || is_named_to_check(function);
   }
+  if (index == 0 && checks_a_result(function)) return true;
   return index == 0 && is_named_to_check(function) &&
          (function->isTemplateInstantiation() || takes_text(function) || unwraps_its_argument(function));
 }
@@ -98,8 +117,9 @@ bool is_condition(const FunctionDecl* function, unsigned index) {
 
 bool Summariser::is_throw_helper() const {
   if (is_there_to_throw(function_) || (always_throws_its_text_ && is_plain_procedure(function_))) return true;
+  if (unwraps_its_object(function_)) return true;
   const Stmt* only = only_statement(function_);
-  if (!is_named_to_check(function_) && !(only && isa<IfStmt>(only))) return false;
+  if (!is_named_to_check(function_) && !checks_a_result(function_) && !(only && isa<IfStmt>(only))) return false;
   const auto is_on_parameter = [&](const Guard& guard) {
     for (unsigned i = 0; i < function_->getNumParams(); ++i) {
       if (guard.sole_parameter == parameter_slot(summary_.id, i)) return is_condition(function_, i);
@@ -132,10 +152,15 @@ void Summariser::describe_helper_call(const Invocation& call, const FunctionDecl
     entry.arguments[i].condition.push_back(guards_.when(call.arguments[i]));
     may_be_helper = true;
   }
-  if (may_be_helper) {
-    entry.circumstances.push_back(circumstances(call.expr, call.expr));
-    scope_.extraction.expressions[entry.location] = call.expr;
-  }
+  // A variable's `value()` usually follows a test of it, which may be written in many ways.
+  const bool unwraps = call.object && unwraps_its_object(callee) && !callee->isNoReturn() &&
+                       !isa<CXXThisExpr>(strip(call.object)) &&
+                       (is_named_to_unwrap(callee) || is_named_to_check(callee) || strip(call.object)->isPRValue());
+  if (!may_be_helper && !unwraps) return;
+  Guard& guard = entry.circumstances.emplace_back(circumstances(call.expr, call.expr)).guard;
+  if (unwraps) guard = guards_.when(call.object);
+  guard.is_unwrapped = unwraps;
+  scope_.extraction.expressions[entry.location] = call.expr;
 }
 
 // Whether the current statement is the last in a branch of an `if`, or in a catch clause.

@@ -1,5 +1,9 @@
 #include "link/provenance/conditions.hpp"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include "link/provenance/outcomes.hpp"
+
 namespace twolane::analyzer {
 namespace {
 
@@ -7,6 +11,7 @@ using namespace origin;
 using Code = Meaning::Code;
 
 constexpr int deepest_condition = 12;
+constexpr int deepest_outcome = 6;
 constexpr int most_steps = 64;
 
 struct Reading {
@@ -62,8 +67,12 @@ class Reader {
       case Term::Kind::exited:
       case Term::Kind::refused:
         return read({&frame, operands[0]}, (term.position != 0) == holds, depth);
-      case Term::Kind::loop:
-        return {frame.context->value(operands[0]).origins, Outcome::unknown, {&frame, operands[0]}};
+      case Term::Kind::loop: {
+        // A loop over what a query gave runs if it found something.
+        const OriginSet origins = frame.context->value(operands[0]).origins;
+        const bool is_over_rows = term.position == 0 && has(origins, status) && has(origins, asked);
+        return {is_over_rows ? answer_about_data(origins) : origins, Outcome::unknown, {&frame, operands[0]}};
+      }
       case Term::Kind::handler:
         return {attempted(provenance_, *frame.context, step), Outcome::unknown, {&frame, step}};
       default:
@@ -105,6 +114,14 @@ class Reader {
           provenance_.operand_for(*at.frame->caller->context, *at.frame->call, context.function(), term.position);
       if (given) return read({at.frame->caller, *given}, holds, depth + 1);
     }
+    if (const OriginSet origins = read_returns(at, holds, depth); origins != 0) {
+      plain.origins = with(origins, only(plain.origins, outside));
+      if (term.kind != Term::Kind::operation || !is_comparison(term.op())) return plain;
+      const auto is_success = [&](TermId side) { return code_of(provenance_, context.terms(), side) == Code::success; };
+      if (plain.is_only_status() && llvm::any_of(operands, is_success) && term.is(Operator::equal) == holds)
+        plain.outcome = Outcome::success;
+      return plain;
+    }
     if (term.kind == Term::Kind::operation && is_comparison(term.op())) {
       return read_comparison(context, term.op(), operands, holds, plain);
     }
@@ -122,6 +139,21 @@ class Reader {
     return plain;
   }
 
+  // What decides that a function gives the outcome that is tested; 0 if that is not known.
+  OriginSet read_returns(FrameTerm condition, bool holds, int depth) const {
+    // While values still grow, a callee's conditions may change without its callers being solved again.
+    if (!provenance_.is_solved() || depth > deepest_outcome) return 0;
+    Outcomes outcomes(provenance_);
+    Reading any;
+    for (const FrameTerm path : outcomes.paths_for(condition, holds)) {
+      Decision decision{.depth = depth + 4};
+      decide(provenance_, *path.frame, path.term, decision);
+      provenance_.rely_on(with(decision.nearest, decision.further));
+      any = merged(any, {decision.is_inside_failure ? status : decision.nearest}, false);
+    }
+    return any.origins;
+  }
+
   Reading read_comparison(const CallContext& context, Operator op, std::span<const TermId> operands, bool holds,
                           Reading plain) const {
     const bool is_left = has(context.value(operands[0]).origins, status);
@@ -133,7 +165,7 @@ class Reader {
     const bool is_equal = relation == Operator::equal;
     const TermId constant = operands[is_left ? 1 : 0];
     const Data number = context.value(constant);
-    switch (code_of(provenance_, context.terms(), constant)) {
+    switch (code_of(provenance_, context.terms(), constant, reported)) {
       case Code::miss:
         if (!is_equal) return {reported, Outcome::unknown, plain.condition};
         plain.outcome = Outcome::miss;
@@ -149,7 +181,7 @@ class Reader {
       case Code::failure:
         plain.outcome = is_equal ? Outcome::failure : Outcome::unknown;
         break;
-      case Code::other:
+      default:
         if (number.known != Data::Known::number || number.number > 0) break;
         if (relation == Operator::less || relation == Operator::less_equal || (is_equal && number.number < 0) ||
             (relation == Operator::unequal && number.number == 0)) {
@@ -178,7 +210,7 @@ void decide(const Provenance& provenance, const Frame& frame, TermId path, Decis
     const Term::Kind kind = terms[path].kind;
     // Once the end of the rows has been ruled out, having no row is a failure.
     if (is_no_row && kind <= Term::Kind::refused) {
-      const Reading passed = reader.read_step(frame, path, false, 0);
+      const Reading passed = reader.read_step(frame, path, false, decision.depth);
       decision.is_inside_failure |=
           passed.outcome == Outcome::miss && test_the_same(passed.condition, decision.condition);
     }
@@ -187,7 +219,7 @@ void decide(const Provenance& provenance, const Frame& frame, TermId path, Decis
     // Early returns before the deciding statement only skip work, so they are ignored.
     if (decision.is_found && is_exit && !is_past_exits) continue;
     if (decision.is_found && kind == Term::Kind::handler) break;
-    const Reading reading = reader.read_step(frame, path, true, 0);
+    const Reading reading = reader.read_step(frame, path, true, decision.depth);
     if (reading.outcome == Outcome::success) {
       if (!success) success = reading;
     } else if (decision.is_found) {
@@ -210,7 +242,8 @@ void decide(const Provenance& provenance, const Frame& frame, TermId path, Decis
       break;
     }
   }
-  if (success && !decision.is_found) decision = {true, success->origins, 0, false, false, success->condition, {}};
+  if (success && !decision.is_found)
+    decision = {.is_found = true, .nearest = success->origins, .condition = success->condition};
 }
 
 OriginSet attempted(const Provenance& provenance, const CallContext& context, TermId handler) {
@@ -235,9 +268,12 @@ OriginSet attempted(const Provenance& provenance, const CallContext& context, Te
   return origins == 0 ? own : origins;
 }
 
-Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId constant) {
+Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId constant, OriginSet reported) {
   if (constant == 0) return Code::other;
-  if (terms[constant].kind == Term::Kind::named) return provenance.meaning(terms[constant].id).code;
+  if (terms[constant].kind == Term::Kind::named) {
+    const Code code = provenance.meaning(terms[constant].id).code;
+    return code != Code::file_miss ? code : has(reported, asked) ? Code::miss : Code::other;
+  }
   if (terms[constant].kind != Term::Kind::number) return Code::other;
   const Id http = terms[constant].id;
   return http == 402 || http == 404 || http == 409 || http == 422 ? Code::miss

@@ -25,8 +25,9 @@ struct Decision {
   OriginSet further = 0;  // what the conditions around that one read
   bool is_miss = false;   // the nearest is a status code that reports on data
   bool is_inside_failure = false;
-  FrameTerm condition;  // the part of the conditions that the sender most likely controls
-  FrameTerm handler;    // if nothing decides inside a catch clause, the step into it
+  FrameTerm condition{};  // the part of the conditions that the sender most likely controls
+  FrameTerm handler{};    // if nothing decides inside a catch clause, the step into it
+  int depth = 0;          // how far the reading of another condition has gone to get here
 };
 
 // Adds the steps of `path` to `decision`, from the last to the first. To go on in a caller, call it again.
@@ -35,7 +36,8 @@ void decide(const Provenance& provenance, const Frame& frame, TermId path, Decis
 // The origins of a try block's call arguments, plus `status` if a call does I/O. `handler` enters one of its clauses.
 OriginSet attempted(const Provenance& provenance, const CallContext& context, TermId handler);
 
-Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId constant);
+// `reported` is the status that the constant is compared with. The answer is never `file_miss`.
+Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId constant, OriginSet reported = 0);
 
 // The origins of a status that was compared with a code such as "not found".
 OriginSet answer_about_data(OriginSet status);

@@ -1,13 +1,8 @@
 // What is known of a value: where it comes from, which of its members come from elsewhere, and whether it is constant.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/DenseMap.h>
-
+#include <cstdint>
 #include <string>
-#include <vector>
-
-#include "model/ids.hpp"
 
 namespace twolane::analyzer {
 
@@ -29,6 +24,7 @@ inline constexpr OriginSet outside = 1U << 10U;    // depends on code that the s
 inline constexpr OriginSet nested = 1U << 11U;     // of a member: it has known members itself
 inline constexpr OriginSet derived = 1U << 12U;    // with `asked`: unseen code made it from the message itself
 inline constexpr OriginSet allocated = 1U << 13U;  // a pointer from `malloc`: only whether it is null is a status
+inline constexpr OriginSet unnamed = 1U << 14U;    // an enumeration that is cast from a number in the message
 
 // What the sender controls.
 inline constexpr OriginSet sender = message | selected | chosen;
@@ -70,44 +66,5 @@ inline Data varying(Data data) { return {data.origins, Data::Known::varies, 0, d
 inline Data of_same_class(Data data, const Data& source) {
   return source.exact_class() == 0 ? data : Data{data.origins, source.known, source.number, data.members};
 }
-
-// The origins of an object's members, for an object that the program filled itself. A set is flat: it also holds the
-// members of members. Each is kept once, and named by a number; 0 is the empty one.
-class MemberSets {
- public:
-  MemberSets() : sets_(1) {}
-
-  Data join(const Data& left, const Data& right);
-  // `object` after `value` was stored in its field.
-  Data store(Data object, Id field, const Data& value);
-
-  // `data` without these origins, in its members too.
-  Data strip(Data data, OriginSet origins);
-
-  OriginSet origins_of(std::uint32_t set, Id field) const;
-  // Of a value and all its members.
-  OriginSet all_origins(const Data& data) const { return with(data.origins, sets_[data.members].origins); }
-
- private:
-  // Large programs have millions of these, so the origins take the place of the low bits of the field's id.
-  struct Member {
-    Id field : 48;
-    Id origins : 16;
-
-    bool operator<(const Member& other) const { return field < other.field; }
-  };
-  using Members = std::vector<Member>;  // sorted
-  struct Set {
-    Members members;
-    OriginSet origins = 0;
-  };
-
-  std::uint32_t intern(const Members& members);
-  std::uint32_t unite(std::uint32_t left, std::uint32_t right);
-
-  std::vector<Set> sets_;
-  llvm::DenseMap<Id, std::uint32_t> by_content_;
-  llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> unions_;
-};
 
 }  // namespace twolane::analyzer

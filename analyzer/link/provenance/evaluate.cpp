@@ -5,6 +5,7 @@
 #include "link/provenance/evaluator.hpp"
 #include "link/provenance/handler_inputs.hpp"
 #include "link/provenance/message_readers.hpp"
+#include "model/words.hpp"
 
 namespace twolane::analyzer {
 namespace {
@@ -26,9 +27,10 @@ bool is_collaborator(const Symbol& field) {
          field.type_home == Home::project;
 }
 
-// A generated lexer hands each token to `yyparse` in `yylval`. Both may have another prefix.
-bool is_token(const Function& reader, const Symbol& global) {
-  return reader.name.ends_with("parse") && global.name.ends_with("lval");
+OriginSet origins_of_global(const Function& reader, const Meaning& global) {
+  // A generated lexer hands each token to `yyparse` in `yylval`. Both may have another prefix.
+  if (reader.name.ends_with("parse") && global.symbol->name.ends_with("lval")) return unknown | asked | derived;
+  return global.is_status ? status : own;
 }
 
 }  // namespace
@@ -46,8 +48,7 @@ Data Evaluator::value_of(TermId id) {
     case Term::Kind::parameter:
       return context_.inputs[term.position];
     case Term::Kind::global:
-      return Data::of(is_token(context_.function(), *provenance_.meaning(term.id).symbol) ? unknown | asked | derived
-                                                                                          : own);
+      return Data::of(origins_of_global(context_.function(), provenance_.meaning(term.id)));
     case Term::Kind::field:
       return field(at(operands[0]), term.id);
     case Term::Kind::stored:
@@ -86,6 +87,8 @@ OriginSet Evaluator::whole(const Data& data) const {
 OriginSet Evaluator::inside(const Data& object) const {
   const OriginSet all = members_.all_origins(object);
   const bool is_row = has(all, selected) && has(all, loaded);
+  // An object that a function has built from selected state, as by replaying events, is that state.
+  if (has(all, selected) && only(object.origins, asked | sender) == asked) return with(object.origins, selected);
   return object.members == 0 || is_row ? content_of(object.origins) : without(object.origins, chosen);
 }
 
@@ -102,8 +105,8 @@ OriginSet Evaluator::derived_from(std::span<const TermId> operands) const {
 Data Evaluator::field(const Data& object, Id symbol) const {
   const Meaning meaning = provenance_.meaning(symbol);
   const bool is_foreign = meaning.symbol->home != Home::project;
-  const bool is_reported =
-      is_foreign && has(object.origins, status) && (meaning.names_status || meaning.symbol->name == "type");
+  const bool is_reported = is_foreign && has(object.origins, status) &&
+                           (meaning.names_status || is_one_of(meaning.symbol->name, "type|available"));
   if (is_reported || (meaning.is_status && !has(object.origins, message))) {
     return Data::of(with(status, only(object.origins, asked)));
   }
@@ -152,6 +155,8 @@ Data Evaluator::operation(const Term& term, std::span<const TermId> operands) co
     case Operator::downcast:
       return {has(first.origins, sender) ? with(first.origins, related) : first.origins, Data::Known::varies, 0,
               first.members};
+    case Operator::enumerator:
+      return {with(first.origins, has(first.origins, message | derived) ? unnamed : 0), first.known, first.number};
     case Operator::put:
       return varying(
           members_.join(members_.join(first, at(operands[2])), Data::of(only(at(operands[1]).origins, message))));
@@ -217,11 +222,13 @@ Data Evaluator::comparison(Operator relation, TermId left_term, TermId right_ter
       return code_of(provenance_, terms_, left_term) == code || code_of(provenance_, terms_, right_term) == code;
     };
     // A code such as 404 that was read from a peer's reply is about data. Unseen code's `Result::error` is not.
-    if (has(origins, loaded) && is(Meaning::Code::miss)) return Data::of(answer_about_data(origins));
+    if (has(origins, has(origins, asked) ? loaded | unknown : loaded) && is(Meaning::Code::miss))
+      return Data::of(answer_about_data(origins));
     return Data::of(has(origins, unknown) && is(Meaning::Code::failure) ? with(origins, status) : origins);
   }
   const Data& reported = has(left.origins, status) ? left : right;
-  const Meaning::Code code = code_of(provenance_, terms_, has(left.origins, status) ? right_term : left_term);
+  const Meaning::Code code =
+      code_of(provenance_, terms_, has(left.origins, status) ? right_term : left_term, reported.origins);
   return Data::of(code == Meaning::Code::miss || code == Meaning::Code::row ? answer_about_data(reported.origins)
                                                                             : reported.origins);
 }

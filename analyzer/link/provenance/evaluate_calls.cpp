@@ -36,7 +36,8 @@ bool Evaluator::is_unseen_c_function(TermId call) const {
 Data Evaluator::given_back(const CallContext& callee, TermId term, std::span<const TermId> operands) const {
   if (!callee.is_shared) return callee.value(term);
   OriginSet possible = with(members_.all_origins(joined(operands)), own | outside | nested | allocated);
-  if (has(possible, sender | asked)) possible = with(possible, selected | chosen | related | link | asked | derived);
+  if (has(possible, sender | asked))
+    possible = with(possible, selected | chosen | related | link | asked | derived | unnamed);
   if (!callee.is_pure()) possible = with(possible, status | loaded | unknown);
   if (has(possible, status)) possible = with(possible, loaded | unknown);
   return members_.strip(callee.value(term), static_cast<OriginSet>(~possible));

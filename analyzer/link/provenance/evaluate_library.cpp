@@ -15,6 +15,10 @@ using Shape = Symbol::Shape;
 // Text that is built on what an operation gave, such as a path below the home folder, is no handle and no status.
 bool is_text(const Symbol& symbol) { return symbol.type == "std::basic_string"; }
 
+bool is_collection(const Symbol& symbol) {
+  return symbol.type_home == Home::standard && Words(symbol.type).has_any("vector|list|deque|set|map");
+}
+
 }  // namespace
 
 // `errno` reports on the C function before it, which may only have parsed a number.
@@ -23,7 +27,8 @@ Data Evaluator::error_number(TermId id) {
     if (terms_[id].kind != Term::Kind::library && terms_[id].kind != Term::Kind::call) continue;
     const Meaning meaning = provenance_.meaning(terms_[id].id);
     if (meaning.symbol->name.find("strto") != std::string::npos) return Data::of(at(id).origins);
-    if (meaning.role != Role::reads_errno && (meaning.symbol->is_c || terms_[id].kind == Term::Kind::call)) break;
+    if (meaning.role != Role::reads_errno && (meaning.symbol->is_c || terms_[id].kind == Term::Kind::call))
+      return Data::of(status | (meaning.symbol->is_c && has(at(id).origins, status) ? only(at(id).origins, asked) : 0));
   }
   return Data::of(status);
 }
@@ -50,7 +55,9 @@ Meaning::Role Evaluator::role_here(const Meaning& meaning, TermId call) const {
   const bool is_senders = has(subject, sender | related) && !has(subject, status);
   if (meaning.role == Role::queries && is_senders) return Role::looks_up;
   if (meaning.role != Role::acts) return meaning.role;
-  return is_senders && operands[0] != 0 ? Role::computes : Role::operates;
+  if (operands[0] == 0) return Role::operates;
+  // A method that gives a collection gives data, as `client.select(id)` does.
+  return is_senders ? Role::computes : is_collection(*meaning.symbol) ? Role::queries : Role::operates;
 }
 
 // A number that is compared with a constant such as `KV_SUCCESS` is a status, whatever its function is called.

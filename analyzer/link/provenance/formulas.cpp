@@ -70,7 +70,8 @@ std::optional<FrameTerm> Formulas::source_of(FrameTerm at) const {
   const CallContext& context = *at.frame->context;
   const Term& term = context.terms()[at.term];
   if (term.kind == Term::Kind::chosen || term.kind == Term::Kind::named || term.is(Operator::address) ||
-      term.is(Operator::update) || (term.is(Operator::content) && term.position == 0)) {
+      term.is(Operator::enumerator) ||
+      ((term.is(Operator::update) || term.is(Operator::content)) && term.position == 0)) {
     return FrameTerm{at.frame, context.terms().of(at.term).front()};
   }
   if (term.kind != Term::Kind::parameter || !at.frame->caller) return std::nullopt;
@@ -83,6 +84,7 @@ const Formula& Formulas::build(FrameTerm at) {
   const Terms& terms = at.frame->context->terms();
   const Term& term = terms[at.term];
   if (const auto source = source_of(at)) return source->term == 0 ? opaque(at) : of(*source);
+  if (const Formula* test = was_absent(at)) return *test;
   switch (term.kind) {
     case Term::Kind::number:
       return make(Kind::number, term.id);
@@ -137,6 +139,31 @@ const Formula& Formulas::build(FrameTerm at) {
   }
 }
 
+// The key that a call such as `insert` or `emplace` adds to its object, or null.
+const Formula* Formulas::inserted_key(FrameTerm call) {
+  const Terms& terms = call.frame->context->terms();
+  if (call.term == 0 || terms[call.term].kind != Term::Kind::library) return nullptr;
+  const auto given = terms.of(call.term);
+  const std::string_view name = provenance_.meaning(terms[call.term].id).symbol->last_name();
+  if (given.size() < 2 || !is_one_of(name, "insert|emplace|try_emplace|insert_or_assign")) return nullptr;
+  // The key may be the first of a pair.
+  const Formula* key = &of({call.frame, given[1]});
+  return key->kind == Kind::call && given.size() == 2 && key->operands.size() == 2 ? key->operands.front() : key;
+}
+
+// `insert(key).second` is `!contains(key)`. Null for any other term.
+const Formula* Formulas::was_absent(FrameTerm at) {
+  const Terms& terms = at.frame->context->terms();
+  const Term& term = terms[at.term];
+  const bool is_second = term.kind == Term::Kind::field ? provenance_.meaning(term.id).symbol->name == "second"
+                                                        : term.is(Operator::content) && term.position == 2;
+  const TermId call = is_second ? terms.of(at.term).front() : 0;
+  const Formula* key = inserted_key({at.frame, call});
+  if (!key) return nullptr;
+  const Formula& found = make(Kind::contains, 0, {&of({at.frame, terms.of(call).front()}), key});
+  return &make(Kind::operation, static_cast<Id>(Operator::negation), {&found});
+}
+
 const Formula& Formulas::library(FrameTerm at) {
   const Term& term = at.frame->context->terms()[at.term];
   const Meaning meaning = provenance_.meaning(term.id);
@@ -186,16 +213,9 @@ const Formula& Formulas::changed(FrameTerm at) {
   const CallContext& context = *at.frame->context;
   const auto operands = context.terms().of(at.term);
   const Term& call = context.terms()[operands[0]];
-  const auto given = context.terms().of(operands[0]);
   if (call.kind == Term::Kind::library) {
-    const bool inserts =
-        context.terms()[at.term].position == 0 && given.size() > 1 &&
-        is_one_of(provenance_.meaning(call.id).symbol->last_name(), "insert|emplace|try_emplace|insert_or_assign");
-    if (!inserts) return opaque(at);
-    // The key may be the first of a pair.
-    const Formula* key = &of({at.frame, given[1]});
-    if (key->kind == Kind::call && given.size() == 2 && key->operands.size() == 2) key = key->operands.front();
-    return make(Kind::filled, 0, {&of({at.frame, operands[1]}), key});
+    const Formula* key = context.terms()[at.term].position == 0 ? inserted_key({at.frame, operands[0]}) : nullptr;
+    return key ? make(Kind::filled, 0, {&of({at.frame, operands[1]}), key}) : opaque(at);
   }
   if (context.terms()[at.term].position == 0 && only_asks({at.frame, operands[0]})) return of({at.frame, operands[1]});
   const CallContext* callee = provenance_.only_callee(context, operands[0]);

@@ -40,6 +40,8 @@ class Formulas {
  private:
   bool only_asks(FrameTerm call) const;
   const Formula& build(FrameTerm at);
+  const Formula* inserted_key(FrameTerm call);
+  const Formula* was_absent(FrameTerm at);
   const Formula& library(FrameTerm at);
   const Formula& comparison(FrameTerm at);
   const Formula& changed(FrameTerm at);

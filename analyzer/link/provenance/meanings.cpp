@@ -171,6 +171,7 @@ Meaning::Role role_of(const Symbol& symbol) {
 Meaning::Code code_of(const Name& name) {
   using enum Meaning::Code;
   if (name.has_any(miss_words) || name.has_any("sqlite done")) return miss;
+  if (name.has_any("eexist|enoent|enotempty")) return file_miss;
   if (name.has_any("row")) return row;
   if (name.has_any("ok|success|good|done")) return success;
   return name.has_any("err*|fail*|busy") ? failure : other;

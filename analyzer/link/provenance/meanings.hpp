@@ -21,7 +21,14 @@ struct Meaning {
     reads_errno,
   };
   // Of a constant.
-  enum class Code : std::uint8_t { other, success, failure, miss, row };
+  enum class Code : std::uint8_t {
+    other,
+    success,
+    failure,
+    miss,       // the data was not there, or was there already
+    file_miss,  // the same of a file, which is only data if the message names it
+    row,
+  };
 
   const Symbol* symbol = nullptr;  // never null
   Role role = Role::computes;

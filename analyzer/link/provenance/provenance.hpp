@@ -5,8 +5,8 @@
 #include <deque>
 
 #include "link/escapes.hpp"
-#include "link/provenance/data.hpp"
 #include "link/provenance/meanings.hpp"
+#include "link/provenance/member_sets.hpp"
 
 namespace twolane::analyzer {
 
@@ -64,6 +64,7 @@ class Provenance {
   // `message_type` is 0 where the runtime does not say which parameter is the message.
   void add_entry(const Escapes::Instance& instance, Id message_type);
   void solve();
+  bool is_solved() const { return !reached_.empty(); }
 
   const CallContext& entry(const Escapes::Instance& instance) const { return *entries_.lookup(&instance); }
   std::span<const CallContext* const> contexts(const Function& function) const {

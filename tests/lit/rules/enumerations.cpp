@@ -41,3 +41,20 @@ std::string name_of(Target target) {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
 }
 HANDLER void a_table_of_names(Target target) { name_of(target); }
+
+struct Frame {
+  explicit Frame(int byte) : target(static_cast<Target>(byte)) {}
+  Target target;
+};
+
+HANDLER void a_number_that_is_cast(int byte) {
+  switch (Frame(byte).target) {
+    case Target::allow:
+    case Target::block:
+    case Target::none:
+      break;
+    default:
+      throw Error("x");
+      // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+}

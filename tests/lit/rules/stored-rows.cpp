@@ -75,3 +75,56 @@ HANDLER void a_wrapper_of_a_query_and_a_parse(const Order& order) {
     throw Error(std::string("failed to find the customer: ") + error.what());
   }
 }
+
+enum class Tier { basic, gold };
+
+Tier tier_named(const std::string& name) {
+  if (name == "basic") return Tier::basic;
+  if (name == "gold") return Tier::gold;
+  throw Error("unknown tier");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+}
+
+Line line_of(const vendor::Row& row) {
+  if (row.value(0).empty()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  return {row.value(0), static_cast<int>(tier_named(row.value(1)))};
+}
+
+Line load_line(const std::string& id) {
+  const std::vector<vendor::Row> rows = client.select(id);
+  if (rows.empty()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (rows.size() > 1) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (rows[0].is_null(0)) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  return line_of(rows[0]);
+}
+
+HANDLER void the_form_of_a_row(const Order& order) { load_line(order.id); }
+
+HANDLER void a_null_column_as_a_state(const Order& order) {
+  if (client.find_row(order.id)->is_null(3)) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void an_optimistic_lock(const Order& order) {
+  if (client.executeUpdate(order.id) != 1) throw Error("the order was changed concurrently");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  if (client.executeUpdate(order.text) != 1) throw Error("too many concurrent loans");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void statements_that_always_give_a_row(const Order& order) {
+  pqxx::work work;
+  work.exec_params1("SELECT count(*) FROM loans WHERE member = $1", order.id);
+  work.exec_params1("select coalesce(max(version), 0) from events where stream = $1", order.id);
+  work.exec_params1("INSERT INTO loans (member) VALUES ($1) RETURNING id", order.id);
+  work.exec_params1("SELECT count FROM stock WHERE sku = $1", order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  work.exec_params1("SELECT max(price) FROM offers WHERE sku = $1 GROUP BY sku", order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  work.exec_params1("INSERT INTO members VALUES ($1) ON CONFLICT DO NOTHING RETURNING id", order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

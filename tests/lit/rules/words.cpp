@@ -103,3 +103,20 @@ void set_quantity(int n) {
 HANDLER void an_attempt_with_the_message(int n) {
   if (is_up) set_quantity(n);
 }
+
+struct SeatUnavailable : Error {
+  using Error::Error;
+};
+struct StorageUnavailable : Error {
+  using Error::Error;
+};
+std::map<int, int> free_seats;
+
+HANDLER void state_that_is_seen_whole(int flight) {
+  if (free_seats[flight] == 9) throw Error("no connection between these airports");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (free_seats[flight] == 0) throw SeatUnavailable("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (free_seats[flight] == 1) throw StorageUnavailable("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+}

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 extern "C" {
 struct db_handle;
@@ -41,10 +42,12 @@ struct Response {
 
 struct Row {
   std::string value(int column) const;
+  bool is_null(int column) const;
 };
 
 struct Client {
   std::optional<Row> find_row(const std::string& key);
+  std::vector<Row> select(const std::string& key);
   Status put(const std::string& key);
   Response post(const std::string& body);
   bool flush();
@@ -75,6 +78,14 @@ void insist(T value) {
 }
 
 }  // namespace vendor
+
+namespace pqxx {
+
+struct work {
+  vendor::Row exec_params1(const char* statement, const std::string& parameter);
+};
+
+}  // namespace pqxx
 
 namespace Json {
 
