@@ -20,7 +20,7 @@ set(expression_sources
 set(data_flow_sources
   extract/data_flow/control.cpp extract/data_flow/data_flow.cpp extract/data_flow/expressions.cpp
   extract/data_flow/invocations.cpp extract/data_flow/symbols.cpp extract/data_flow/term_table.cpp
-  extract/data_flow/variables.cpp)
+  extract/data_flow/aliases.cpp extract/data_flow/variables.cpp)
 set(function_sources
   extract/extract.cpp extract/library.cpp extract/runtime_api.cpp extract/values.cpp
   extract/summariser/clauses.cpp extract/summariser/stores.cpp

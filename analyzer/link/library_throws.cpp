@@ -20,6 +20,8 @@ struct Row {
 };
 
 constexpr std::string_view out_of_range = "std::out_of_range std::logic_error";
+constexpr std::string_view poco_syntax =
+    "Poco::SyntaxException Poco::DataException Poco::RuntimeException Poco::Exception";
 
 // The first row that fits counts.
 constexpr std::array table{
@@ -39,6 +41,20 @@ constexpr std::array table{
     Row{"YAML::", "Load|as", text, "YAML::Exception std::runtime_error"},
     Row{"boost::property_tree::", "get|get_child|get_value|read_json|read_xml", text,
         "boost::property_tree::ptree_error std::runtime_error"},
+    Row{"boost::json::", "parse|value_to|as_array|as_bool|as_double|as_int64|as_object|as_string|as_uint64", text,
+        "boost::system::system_error std::runtime_error"},
+    Row{"boost::uuids::string_generator::", "operator()", text, "std::runtime_error"},
+    Row{"boost::",
+        "from_simple_string|from_undelimited_string|from_iso_string|from_iso_extended_string|time_from_string", text,
+        out_of_range},
+    Row{"boost::asio::ip::", "make_address|make_address_v4|make_address_v6", text,
+        "boost::system::system_error std::runtime_error"},
+    Row{"Poco::NumberParser::", "parse|parse64|parseUnsigned|parseUnsigned64|parseHex|parseFloat|parseBool", text,
+        poco_syntax},
+    Row{"Poco::DateTimeParser::", "parse", text, poco_syntax},
+    Row{"Poco::UUID::", "UUID|parse", text, poco_syntax},
+    Row{"Poco::URI::", "URI", text, poco_syntax},
+    Row{"Poco::JSON::Parser::", "parse", text, "Poco::JSON::JSONException Poco::Exception"},
     Row{"pqxx::",
         "exec1|exec_n|exec_params1|exec_params_n|exec_prepared1|exec_prepared_n|query1|query_value|one_row|"
         "one_field|expect_rows",
@@ -64,7 +80,7 @@ bool fits(const Row& row, const Symbol& callee) {
 // nlohmann's `parse(text, nullptr, false)`.
 bool is_told_not_to_throw(const Terms& terms, TermId call, const Symbol& callee) {
   const auto operands = terms.of(call);
-  if (callee.last_name() != "parse" || operands.size() < 4) return false;
+  if (!callee.name.starts_with("nlohmann::") || callee.last_name() != "parse" || operands.size() < 4) return false;
   const TermId allows = operands[operands.size() - 2];
   return allows != 0 && terms[allows].kind == Term::Kind::number && terms[allows].id == 0;
 }

@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "link/provenance/facts.hpp"
+#include "model/words.hpp"
 #include "rules/appearance.hpp"
 #include "rules/judge.hpp"
 
@@ -39,15 +40,17 @@ void push_caller(std::deque<Frame>& chain, const CallContext::Caller& caller) {
   callee.call = caller.call;
 }
 
-// The object or the variant that decides which of several functions a call runs. 0 if it can run only one.
+// The object, the variant or the result that decides whether a call runs this function. 0 if it always does.
 TermId dispatcher(const Provenance& provenance, const Frame& callee) {
   const CallContext& caller = *callee.caller->context;
   const TermId call = callee.call->point.term;
-  if (call == 0 || caller.callees_of(call).size() < 2) return 0;
+  if (call == 0) return 0;
+  const std::string_view name = provenance.meaning(caller.terms()[call].id).symbol->last_name();
+  if (is_one_of(name, "or_else|orElse|map_error|transform_error|value_or_eval")) return caller.terms().of(call).front();
+  if (caller.callees_of(call).size() < 2) return 0;
   if (callee.call->kind == Call::Kind::virtual_call || caller.terms()[call].kind == Term::Kind::call)
     return caller.terms().of(call).front();
-  const bool visits = provenance.meaning(caller.terms()[call].id).symbol->last_name().ends_with("visit");
-  return visits ? caller.terms().of(call).back() : 0;
+  return name.ends_with("visit") ? caller.terms().of(call).back() : 0;
 }
 
 }  // namespace
@@ -205,7 +208,8 @@ Verdict Judge::evidence_of_throw(const Site& site, const Chain& chain) {
     if (const TermId chooser = dispatcher(provenance, chain[level])) {
       const OriginSet origins = caller.context->value(chooser).origins;
       provenance.rely_on(origins);
-      const Reason reason = has(origins, origin::sender)                    ? Reason::selected
+      const Reason reason = has(origins, origin::status)                    ? reason_of(origins)
+                            : has(origins, origin::sender)                  ? Reason::selected
                             : has(origins, origin::asked | origin::related) ? Reason::asked
                                                                             : Reason::own;
       verdict = about(reason, origins, {&caller, chooser});

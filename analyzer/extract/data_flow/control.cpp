@@ -11,6 +11,12 @@ constexpr std::size_t most_exits = 16;
 constexpr std::size_t most_repeated_steps = 16;
 constexpr std::size_t most_attempted_calls = 48;
 
+// Whether a write to the loop's variable, or through it, changes an element.
+bool may_change_range(const CXXForRangeStmt* loop) {
+  const QualType type = loop->getLoopVariable()->getType();
+  return (type->isPointerType() || type->isReferenceType()) && !type->getPointeeType().isConstQualified();
+}
+
 }  // namespace
 
 void DataFlow::run(const Stmt* stmt) {
@@ -30,7 +36,10 @@ void DataFlow::run(const Stmt* stmt) {
 void DataFlow::run_statement(const Stmt* stmt) {
   if (const auto* declarations = dyn_cast<DeclStmt>(stmt)) {
     for (const Decl* decl : declarations->decls()) {
-      if (const auto* variable = dyn_cast<VarDecl>(decl)) declare(variable, value(variable->getInit()));
+      const auto* variable = dyn_cast<VarDecl>(decl);
+      if (!variable) continue;
+      declare(variable, value(variable->getInit()));
+      note_aliases(variable, variable->getInit());
     }
   } else if (const auto* choice = dyn_cast<IfStmt>(stmt)) {
     run_if(choice);
@@ -260,15 +269,22 @@ void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* bod
   const TermId test = condition ? value(condition) : range;
   if (condition || each) path_ = table_.step(Term::Kind::loop, {path_, test}, condition ? 1 : 0);
   const TermId start = path_;
-  if (each) declare(each->getLoopVariable(), table_.operation(Operator::each, {range}));
+  if (each) {
+    declare(each->getLoopVariable(), table_.operation(Operator::each, {range}));
+    if (named_variable(each->getRangeInit()) && may_change_range(each))
+      add_alias(each->getLoopVariable(), each->getRangeInit());
+  }
   run(body);
   const TermId end = std::exchange(path_, start);
   is_loop_increment_ = true;
+  const std::size_t first_write = history_.size();
   value(increment);
   is_loop_increment_ = false;
+  const auto cursors = llvm::to_vector(llvm::make_first_range(llvm::drop_begin(history_, first_write)));
   forget_order(before);
   for (const auto& [variable, head] : heads)
     table_.close_loop(head, state(variable).value);
+  if (condition) note_where_loop_ended(cursors, before, start);
   path_ = before.path;
   has_ended_ = false;
   // A condition that the loop checks for each element holds for all of them after the loop.
@@ -276,6 +292,23 @@ void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* bod
   take_exits(before, Exit::Kind::breaks);
   take_exits(before, Exit::Kind::continues);
   pass_exits(before);
+}
+
+// After a search, its counter or iterator tells which condition has ended the loop.
+void DataFlow::note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId start) {
+  llvm::SmallVector<TermId, 4> ends{start};
+  for (const Exit& exit : llvm::ArrayRef(exits_).drop_front(before.exits).take_back(most_exits)) {
+    if (exit.kind == Exit::Kind::breaks) ends.push_back(table_.deciding_step(exit.path));
+  }
+  for (const Variable cursor : cursors) {
+    if (!cursor) continue;
+    llvm::SmallVector<TermId, 4> values;
+    for (const TermId end : ends)
+      values.push_back(table_.add({.kind = Term::Kind::chosen}, {state(cursor).value, end}));
+    // The loop may not have run at all.
+    values.push_back(state(cursor).value);
+    set(cursor, table_.join(values));
+  }
 }
 
 void DataFlow::run_try(const CXXTryStmt* attempt) {

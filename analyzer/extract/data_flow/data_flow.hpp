@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include "extract/body.hpp"
 #include "extract/data_flow/symbols.hpp"
@@ -84,6 +85,13 @@ class DataFlow {
   Changes undo(const Mark& to);
   void forget_order(const Mark& since);
 
+  // aliases.cpp
+  void note_aliases(const clang::Expr* holder, const clang::Expr* value);
+  void note_aliases(Variable holder, const clang::Expr* value);
+  void add_alias(Variable holder, const clang::Expr* target);
+  void fill_addresses(const clang::Expr* argument, llvm::ArrayRef<TermId> operands);
+  void write_through(Variable holder, TermId value);
+
   // control.cpp
   void run(const clang::Stmt* stmt);
   void run_statement(const clang::Stmt* stmt);
@@ -100,6 +108,7 @@ class DataFlow {
   TermId range_of(const clang::CXXForRangeStmt* loop);
   void run_loop(const clang::Stmt* loop, const clang::Expr* condition, const clang::Stmt* body,
                 const clang::Expr* increment);
+  void note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId start);
   void run_try(const clang::CXXTryStmt* attempt);
   void run_label(const clang::LabelStmt* label);
 
@@ -122,6 +131,7 @@ class DataFlow {
   std::optional<TermId> as_builtin(const Invocation& call, llvm::ArrayRef<TermId> operands);
   bool may_change(const Invocation& call, unsigned position);
   void write_outputs(const Invocation& call, TermId term, llvm::ArrayRef<TermId> operands);
+  void write_query_results(const Invocation& call);
   void write_captures(const clang::LambdaExpr* lambda, TermId closure_after);
 
   const clang::Decl* decl_;
@@ -138,6 +148,8 @@ class DataFlow {
   llvm::DenseMap<Variable, State> states_;
   std::vector<std::pair<Variable, TermId>> trail_;    // each write that still holds, with the value before it
   std::vector<std::pair<Variable, TermId>> history_;  // each write, with the value after it
+  llvm::DenseMap<Variable, llvm::SmallVector<const clang::Expr*, 2>> aliases_;  // what each may point into
+  llvm::SmallPtrSet<Variable, 4> written_through_;                              // by the current write
   TermId path_ = 0;
   bool has_ended_ = false;  // the current statement cannot be reached from the previous one
   bool is_loop_increment_ = false;

@@ -228,6 +228,7 @@ TermId DataFlow::binary(const BinaryOperator* expr) {
     if (expr->isCompoundAssignmentOp())
       result = table_.operation(Operator::arithmetic, {before, result}, expr->getOpcode());
     assign(left, conditional(result, left), Write::replaces);
+    if (left->getType()->isPointerType()) note_aliases(left, expr->getRHS());
     return result;
   }
   const TermId first = value(left);

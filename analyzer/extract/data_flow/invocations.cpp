@@ -89,6 +89,7 @@ TermId DataFlow::invoke(const Invocation& call) {
   calls_.push_back(term);
   if (is_library && catalog_.home(callee) != Home::standard) third_party_calls_.push_back(term);
   write_outputs(call, term, operands);
+  if (is_library && callee->getOverloadedOperator() == OO_Comma) write_query_results(call);
   if (callee && callee->isNoReturn()) {
     has_ended_ = true;
   } else if (callee && !is_library && may_be_check(callee)) {
@@ -171,7 +172,10 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
     const Expr* operand = position == 0 ? call.object : call.arguments[position - 1];
     const llvm::SmallVector<const LambdaExpr*, 1> lambdas = lambdas_in(operand);
     const Expr* target = manipulated(call, position);
-    if (lambdas.empty() && !target && !may_change(call, position)) continue;
+    if (lambdas.empty() && !target && !may_change(call, position)) {
+      if (position > 0 && !isa<CXXConstructExpr>(call.expr)) fill_addresses(operand, operands);
+      continue;
+    }
     const Expr* bare = strip(target ? target : operand);
     // A copy of a smart pointer points to the same object.
     if (const auto* copy = dyn_cast<CXXConstructExpr>(bare); copy && lambdas.empty() && copy->getNumArgs() == 1 &&
@@ -197,6 +201,26 @@ void DataFlow::write_outputs(const Invocation& call, TermId term, llvm::ArrayRef
     if (call.callee && collects(call, position, variable, catalog_.home(call.callee))) after = conditional(after, bare);
     assign(bare, after, Write::updates);
   }
+}
+
+// SOCI and Poco write a query as `session << text, into(result), use(key)`. Its other parts select the results.
+void DataFlow::write_query_results(const Invocation& call) {
+  llvm::SmallVector<const Expr*> results;
+  llvm::SmallVector<TermId> keys;
+  for (Invocation link = call; link.callee && link.callee->isOverloadedOperator() && !link.arguments.empty();
+       link = invocation_of(strip(link.object ? link.object : link.arguments.front()))) {
+    const Invocation part = invocation_of(strip(link.arguments.back()));
+    if (!part.callee || part.arguments.empty()) {
+      keys.push_back(current(link.arguments.back()));
+    } else if (simple_name(part.callee) == "into") {
+      results.push_back(part.arguments.front());
+    } else {
+      keys.push_back(
+          current(is_one_of(simple_name(part.callee), "use|useRef|bind") ? part.arguments.front() : part.expr));
+    }
+  }
+  for (const Expr* result : results)
+    assign(result, table_.operation(Operator::index, {current(result), table_.join(keys)}), Write::updates);
 }
 
 void DataFlow::write_captures(const LambdaExpr* lambda, TermId closure_after) {

@@ -16,6 +16,12 @@ const Expr* referent_of(const ValueDecl* decl) {
   return address && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
 }
 
+// All the members of a union are the same memory.
+bool is_in_union(const ValueDecl* member) {
+  const auto* field = dyn_cast<FieldDecl>(member);
+  return field && field->getParent()->isUnion();
+}
+
 const CXXRecordDecl* class_behind(QualType type) {
   return class_of(type->isPointerType() ? type->getPointeeType() : type);
 }
@@ -61,9 +67,10 @@ void DataFlow::write(Variable variable, TermId value, Write how) {
   const bool is_global = declared && declared->hasGlobalStorage();
   set(variable, is_global && how == Write::replaces ? table_.join({read(variable), value}) : value);
   const Expr* referent = referent_of(variable);
-  if (!referent || depth_ > deepest_nesting || (how == Write::replaces && variable->getType()->isPointerType())) return;
+  if (depth_ > deepest_nesting || (how == Write::replaces && variable->getType()->isPointerType())) return;
   ++depth_;
-  assign(referent, value, how);
+  if (referent) assign(referent, value, how);
+  if (how == Write::updates || variable->getType()->isReferenceType()) write_through(variable, value);
   --depth_;
 }
 
@@ -89,7 +96,7 @@ void DataFlow::assign(const Expr* target, TermId value, Write how) {
     if (isa<VarDecl>(decl)) return write(decl, value, how);
     const TermId object = current(access->getBase());
     assign(access->getBase(),
-           catalog_.is_project(decl)
+           catalog_.is_project(decl) && !is_in_union(decl)
                ? table_.add({.kind = Term::Kind::stored, .id = symbols_.of(decl)}, {object, value})
                : table_.join({object, value}),
            Write::updates);

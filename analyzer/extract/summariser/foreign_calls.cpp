@@ -85,6 +85,11 @@ void Summariser::note_library_call(const Invocation& call) {
   if (!flow_.is_library_call(point().term) || only_copies || is_plain_operator || callee->isExternC() ||
       is_nothrow(callee))
     return;
+  const auto takes_failure = [](const ParmVarDecl* parameter) {
+    return simple_name(class_of(parameter->getType())) == "error_code" &&
+           parameter->getType()->isLValueReferenceType() && !parameter->getType()->getPointeeType().isConstQualified();
+  };
+  if (llvm::any_of(callee->parameters(), takes_failure)) return;
   const bool expects_row =
       catalog_.home(callee) == Home::library && Words(simple_name(callee)).has_any("exec*|query*|one");
   if (expects_row && gives_one_row(wording_.of(call.expr).narrow)) return;

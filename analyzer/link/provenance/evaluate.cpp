@@ -198,6 +198,15 @@ bool Evaluator::counts_rows(TermId id) const {
   return id != 0 && terms_[id].kind == Term::Kind::library && provenance_.meaning(terms_[id].id).counts_rows;
 }
 
+// As `reply.status != 200` and `reply.status >= 500` do.
+bool Evaluator::tests_http_failure(Operator relation, TermId subject, const Data& code) const {
+  if (code.known != Data::Known::number || subject == 0 || has(at(subject).origins, message)) return false;
+  const Term::Kind kind = terms_[subject].kind;
+  if (kind != Term::Kind::field && kind != Term::Kind::call && kind != Term::Kind::library) return false;
+  const bool is_server_error = code.number >= 500 && code.number <= 504 && relation != Operator::less;
+  return (code.number == 200 || is_server_error) && provenance_.meaning(terms_[subject].id).names_status;
+}
+
 Data Evaluator::comparison(Operator relation, TermId left_term, TermId right_term) const {
   const Data left = at(left_term);
   const Data right = at(right_term);
@@ -217,6 +226,8 @@ Data Evaluator::comparison(Operator relation, TermId left_term, TermId right_ter
     return Data::of(status | asked | unknown);
   }
   if (!has(origins, status)) {
+    if (has(origins, loaded | unknown) && tests_http_failure(relation, left_term, right))
+      return Data::of(status | only(origins, asked));
     if (has(origins, sender) || relation != Operator::equal) return Data::of(origins);
     const auto is = [&](Meaning::Code code) {
       return code_of(provenance_, terms_, left_term) == code || code_of(provenance_, terms_, right_term) == code;

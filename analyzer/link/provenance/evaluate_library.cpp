@@ -33,6 +33,14 @@ Data Evaluator::error_number(TermId id) {
   return Data::of(status);
 }
 
+// `strtok(nullptr, ...)` reads on in the text that the call before it was given.
+Data Evaluator::next_token(TermId id) const {
+  for (TermId earlier = id - 1; earlier != 0; --earlier) {
+    if (terms_[earlier].kind == Term::Kind::library && terms_[earlier].id == terms_[id].id) return at(earlier);
+  }
+  return Data::of(unknown);
+}
+
 // What the project functions that a library call runs give back: constructors, or else callbacks.
 Data Evaluator::reached(TermId id, bool constructors) {
   Data result;
@@ -87,6 +95,7 @@ Data Evaluator::library(TermId id) {
   // The end of a range says nothing of what is in it.
   if (meaning.symbol->home == Home::standard && is_one_of(meaning.symbol->last_name(), "end|cend|rend"))
     return Data::of(0);
+  if (meaning.symbol->name == "strtok" && at(terms_.of(id)[1]).is_false()) return next_token(id);
   // A C function that gives its answer through a pointer returns a status.
   const auto is_address = [&](TermId operand) { return operand != 0 && terms_[operand].is(Operator::address); };
   const bool answers_by_pointer = meaning.symbol->is_c && !has(subject, message) && llvm::any_of(operands, is_address);
@@ -158,6 +167,9 @@ Data Evaluator::library_output(const Term& term, TermId call_term, const Meaning
   if (role == Role::reserves || is_one_of(meaning.symbol->last_name(), "free|g_free")) return {};
   if (role == Role::operates || role == Role::queries) {
     if (variable.symbol->shape == Shape::stream) return Data::of(status);
+    // The kind and the size of a file that the message names are state that it selects.
+    if (is_one_of(variable.symbol->type, "stat|stat64") && asked_about(operands) != 0)
+      return Data::of(selected | loaded);
     if (is_subject && variable.symbol->shape != Shape::number && !variable.is_status)
       return Data::of(asked_about(operands));
     const bool reports = variable.is_status || variable.names_status || variable.symbol->shape == Shape::enumeration ||

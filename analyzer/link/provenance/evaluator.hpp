@@ -28,6 +28,7 @@ class Evaluator {
   OriginSet tested_for_null(TermId pointer) const;
   Data connective(bool is_all, std::span<const TermId> operands) const;
   bool counts_rows(TermId id) const;
+  bool tests_http_failure(Operator relation, TermId subject, const Data& code) const;
   Data comparison(Operator relation, TermId left_term, TermId right_term) const;
   Data look_up(Data container, const Data& key) const;
   Data on_path(TermId value_term, TermId path) const;
@@ -45,6 +46,7 @@ class Evaluator {
 
   // evaluate_library.cpp
   Data error_number(TermId id);
+  Data next_token(TermId id) const;
   Data reached(TermId id, bool constructors);
   Role role_here(const Meaning& meaning, TermId call) const;
   bool is_compared_with_code(TermId number) const;

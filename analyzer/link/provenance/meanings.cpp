@@ -94,7 +94,8 @@ constexpr Phrases counting_rows = "rows|affected|changes|execute update|pqntuple
 constexpr Phrases status_words =
     "ok|good|bad|fail*|err|errno|error*|status|code|rc|ret|retval|success*|succeeded|connected|alive|acknowledged";
 constexpr Phrases miss_words =
-    "notfound|not found|no data|nodata|constraint|duplicate|dup|unique|conflict|already exists|keyexist|reply nil";
+    "notfound|not found|no data|nodata|constraint|duplicate|dup|unique|conflict|already exists|keyexist|reply nil|"
+    "is invalid argument|is failed precondition";
 
 bool starts_with_any(std::string_view name, std::string_view prefixes) {
   for (std::size_t length = 2; length <= name.size(); ++length) {
@@ -191,7 +192,8 @@ Meaning Meanings::of(Id id) {
   Meaning meaning{&symbol};
   if (symbol.home != Home::project || symbol.is_c) meaning.role = role_of(symbol);
   meaning.code = code_of(name);
-  meaning.forwards = meaning.role == invokes || symbol.last_name() == "operator()" ||
+  const bool is_algorithm = symbol.name.starts_with("std::ranges::");
+  meaning.forwards = meaning.role == invokes || (symbol.last_name() == "operator()" && !is_algorithm) ||
                      (symbol.home != Home::project && name.has_any("make|allocate|emplace|construct|async"));
   meaning.names_status = name.has_any(status_words);
   meaning.is_status =

@@ -57,6 +57,16 @@ struct Client {
   void on_received(const std::function<void(const std::string&)>& callback);
 };
 
+struct Binding {};
+Binding into(int& result);
+Binding use(const std::string& parameter);
+struct Statement {
+  Statement& operator,(Binding binding);
+};
+struct Session {
+  Statement operator<<(const char* text);
+};
+
 template <class Signature>
 struct Signal {
   void connect(std::function<Signature> slot);
