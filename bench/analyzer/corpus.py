@@ -10,6 +10,7 @@ import sys
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 CORPUS = Path(__file__).resolve().parent / "corpus"
 SUITE = "bookworm"
@@ -85,6 +86,12 @@ def commands_of_make(top: Path) -> list[dict[str, object]]:
     return entries
 
 
+def all_commands(home: Path) -> dict[Path, dict[str, Any]]:
+    """A configured program's compilations, by source. It is not built, so its generated sources are missing."""
+    entries = json.loads((home / "all_commands.json").read_text())
+    return {file: entry for entry in entries if (file := (Path(entry["directory"]) / entry["file"]).resolve()).exists()}
+
+
 def prepare(program: Program, work: Path) -> tuple[Path, Path]:
     """The program's source tree, and a folder with the compilation database of its chosen files."""
     home = work / program.name
@@ -99,7 +106,7 @@ def prepare(program: Program, work: Path) -> tuple[Path, Path]:
             whole.write_text(json.dumps(commands_of_make(source / program.make_in)))
         else:
             shutil.copy(source / "build/compile_commands.json", whole)
-    entries = {(Path(entry["directory"]) / entry["file"]).resolve(): entry for entry in json.loads(whole.read_text())}
+    entries = all_commands(home)
     if missing := [file for file in program.files if source / file not in entries]:
         sys.exit(f"the build of {program.name} does not compile {', '.join(missing)}")
     (home / "compile_commands.json").write_text(json.dumps([entries[source / file] for file in program.files]))

@@ -34,10 +34,8 @@ def main() -> None:
 
     program = next(program for program in corpus.programs() if program.name == "mpd")
     _, home = corpus.prepare(program, arguments.work.resolve())
-    entries = {str((Path(entry["directory"]) / entry["file"]).resolve()): entry
-               for entry in json.loads((home / "all_commands.json").read_text())}
-    # MPD is configured and not built, so the sources that its build generates are missing.
-    files = sorted(file for file in entries if Path(file).exists())
+    entries = {str(file): entry for file, entry in corpus.all_commands(home).items()}
+    files = sorted(entries)
     sample = files[::arguments.every]
     options = {"Handlers": ";".join(program.handlers), "DomainBases": ";".join(program.refusal_types)}
     config = json.dumps({"CheckOptions": {f"{CHECK}.{key}": value for key, value in options.items()}})
