@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/thread.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <mutex>
@@ -110,6 +111,8 @@ std::size_t parse_all(std::vector<Task>& tasks, const IndexRequest& request, con
     threads.emplace_back(std::optional(stack_size), work);
   for (llvm::thread& thread : threads)
     thread.join();
+  // Each thread has had its own heap, which the analysis would not use again.
+  if (!threads.empty()) malloc_trim(0);
   return queue.size();
 }
 

@@ -13,6 +13,16 @@ namespace {
 constexpr std::uint32_t most_with_constants = 6;
 constexpr std::uint32_t most_with_origins = 20;
 constexpr std::uint32_t most_contexts = 32;
+// Past this many, unused contexts are kept, so that none is made again and again.
+constexpr std::uint32_t most_dropped = 100;
+
+using Detail = CallContext::Detail;
+
+Detail detail_of_context(std::uint32_t earlier) {
+  if (earlier < most_with_constants) return Detail::constants;
+  if (earlier < most_with_origins) return Detail::origins;
+  return earlier < most_contexts ? Detail::sender : Detail::nothing;
+}
 
 // Calls with no term, such as those of destructors, come last.
 TermId order_of(const CallContext::Callee& callee) { return callee.call->point.term - 1; }
@@ -23,6 +33,17 @@ Id address_in_memory(const void* pointer) { return reinterpret_cast<std::uintptr
 Id mix(Id key, Id more) {
   key = (key ^ (key >> 32U) ^ more) * 0x9E3779B97F4A7C15ULL;
   return (key ^ (key >> 29U)) * 0xBF58476D1CE4E5B9ULL;
+}
+
+// Changes when anything does that decides which context a call runs.
+std::uint32_t hash_of_operands(const CallContext& caller, const Call& call) {
+  Id hash = caller.value(call.point.path).is_false() ? 1 : 2;
+  for (const TermId operand : call.point.term == 0 ? std::span<const TermId>{} : caller.terms().of(call.point.term)) {
+    const Data data = caller.value(operand);
+    hash = mix(mix(hash, (Id{data.members} << 16U) | data.origins),
+               (static_cast<Id>(data.number) << 2U) | static_cast<Id>(data.known));
+  }
+  return static_cast<std::uint32_t>(hash >> 32U);
 }
 
 bool has_loop(const Terms& terms) {
@@ -100,7 +121,8 @@ void Provenance::add_entry(const Escapes::Instance& instance, Id message_type) {
 }
 
 CallContext& Provenance::make(const Escapes::Instance& instance, std::vector<Data> inputs) {
-  CallContext& context = contexts_.emplace_back();
+  CallContext& context = unused_.empty() ? contexts_.emplace_back() : *unused_.pop_back_val();
+  context.is_stale = true;
   context.instance = &instance;
   context.inputs = std::move(inputs);
   context.values.resize(context.terms().size());
@@ -184,38 +206,74 @@ CallContext& Provenance::context_for(CallContext& caller, const CallContext::Cal
     inputs[position] = {is_closure ? origin::own : without(any.origins, origin::chosen), any.known, 0, any.members};
   }
 
-  const auto key_of = [&](int detail) {
-    Id key = mix(mix(0, address_in_memory(callee.instance)), is_dead ? 4 : static_cast<Id>(detail));
-    for (const Data& input : llvm::ArrayRef(inputs).take_front(detail == 0 || is_dead ? 0 : inputs.size())) {
-      const Id constant = detail < 3 ? static_cast<Id>(input.exact_class())
-                                     : (static_cast<Id>(input.number) << 2U) | static_cast<Id>(input.known);
-      key = detail == 1 ? mix(key, has(members_.all_origins(input), origin::sender) ? 1 : 0)
-                        : mix(mix(key, constant), (Id{input.members} << 16U) | input.origins);
-    }
-    return key;
-  };
-  CallContext* found = interned_.lookup(key_of(3));
-  if (!found) {
-    std::uint32_t& count = counts_[callee.instance];
-    const int detail = count < most_with_constants ? 3 : count < most_with_origins ? 2 : count < most_contexts ? 1 : 0;
-    for (int coarser = std::min(2, detail + 2); !found && coarser > detail; --coarser)
-      found = interned_.lookup(key_of(coarser));
-    CallContext*& entry = interned_[key_of(found ? 3 : detail)];
-    if (!entry) entry = found;
-    if (!entry) {
-      ++count;
-      entry = &make(*callee.instance, {inputs.begin(), inputs.end()});
-      entry->is_dead = is_dead;
-      entry->is_shared = detail < 2;
-      stack_.push_back(entry);
-    }
-    found = entry;
-  }
+  CallContext& found = context_with(callee, inputs, is_dead);
   for (std::size_t position = 0; position < inputs.size(); ++position) {
-    const Data joined = members_.join(found->inputs[position], inputs[position]);
-    if (std::exchange(found->inputs[position], joined) != joined) enqueue(*found);
+    const Data joined = members_.join(found.inputs[position], inputs[position]);
+    found.is_stale |= std::exchange(found.inputs[position], joined) != joined;
   }
-  return *found;
+  return found;
+}
+
+Id Provenance::key_of(const CallContext::Callee& callee, std::span<const Data> inputs, Detail detail) const {
+  Id key = mix(mix(0, address_in_memory(callee.instance)), static_cast<Id>(detail));
+  if (detail <= Detail::nothing) return key;
+  for (const Data& input : inputs) {
+    const Id constant = detail == Detail::constants
+                            ? (static_cast<Id>(input.number) << 2U) | static_cast<Id>(input.known)
+                            : static_cast<Id>(input.exact_class());
+    key = detail == Detail::sender ? mix(key, has(members_.all_origins(input), origin::sender) ? 1 : 0)
+                                   : mix(mix(key, constant), (Id{input.members} << 16U) | input.origins);
+  }
+  return key;
+}
+
+CallContext& Provenance::context_with(const CallContext::Callee& callee, std::span<const Data> inputs, bool is_dead) {
+  std::uint32_t& count = counts_[callee.instance].kept;
+  // A context that only this call uses grows with the call's operands. A new one would leave it unused, and counted.
+  CallContext* previous = callee.context;
+  const bool can_grow = previous && previous->callers.size() == 1 && !previous->is_entry && !is_dead &&
+                        previous->detail > Detail::nothing;
+  const Detail wanted = is_dead ? Detail::dead : can_grow ? previous->detail : detail_of_context(count);
+  for (Detail detail = is_dead ? wanted : Detail::constants;;
+       detail = static_cast<Detail>(static_cast<int>(detail) - 1)) {
+    if (CallContext* known = interned_.lookup(key_of(callee, inputs, detail))) return *known;
+    if (detail == wanted) break;
+  }
+  CallContext& context = can_grow ? *previous : make(*callee.instance, {inputs.begin(), inputs.end()});
+  if (can_grow) {
+    interned_.erase(context.key);
+  } else {
+    ++count;
+  }
+  context.detail = wanted;
+  context.is_dead = is_dead;
+  context.is_shared = !is_dead && wanted < Detail::origins;
+  context.key = key_of(callee, inputs, wanted);
+  return *(interned_[context.key] = &context);
+}
+
+void Provenance::connect(CallContext& caller, CallContext::Callee& callee, CallContext& target) {
+  CallContext* previous = std::exchange(callee.context, &target);
+  if (previous == &target) return;
+  target.callers.push_back({&caller, callee.call});
+  // Most contexts are only used while values grow. Each that is dropped makes room for a more exact one.
+  llvm::SmallVector<std::pair<CallContext*, CallContext::Caller>> left{{previous, {&caller, callee.call}}};
+  while (!left.empty()) {
+    const auto [context, former] = left.pop_back_val();
+    if (!context) continue;
+    llvm::erase(context->callers, former);
+    if (!context->callers.empty() || context->is_entry || context->is_on_stack || context->detail <= Detail::nothing)
+      continue;
+    Counts& counts = counts_[context->instance];
+    if (counts.dropped == most_dropped) continue;
+    ++counts.dropped;
+    --counts.kept;
+    for (const CallContext::Callee& below : context->callees)
+      left.push_back({below.context, {context, below.call}});
+    interned_.erase(context->key);
+    *context = {.is_stale = false, .is_queued = context->is_queued};
+    unused_.push_back(context);
+  }
 }
 
 // Returns false when a new callee must be solved first.
@@ -226,10 +284,18 @@ bool Provenance::advance(CallContext& context) {
       CallContext::Callee& callee = context.callees[context.next_callee];
       if (context.next_term <= count && callee.call->point.term != context.next_term) break;
       if (!callee.instance) continue;
-      callee.is_excluded = is_excluded(context, callee);
-      CallContext& target = context_for(context, callee);
-      if (std::exchange(callee.context, &target) != &target) target.callers.push_back({&context, callee.call});
-      if (stack_.back() != &context) return false;
+      if (const std::uint32_t given = hash_of_operands(context, *callee.call);
+          !callee.context || callee.given != given) {
+        callee.given = given;
+        callee.is_excluded = is_excluded(context, callee);
+        connect(context, callee, context_for(context, callee));
+      }
+      CallContext& target = *callee.context;
+      if (target.is_stale && (target.is_on_stack || target.is_shared)) enqueue(target);
+      if (target.is_stale && !target.is_on_stack && (!target.is_shared || !target.was_solved)) {
+        start(target);
+        return false;
+      }
     }
     if (context.next_term > count) return true;
     const std::pair effects{context.does_io, context.runs_unseen};
@@ -250,23 +316,36 @@ void Provenance::finish(CallContext& context) {
   context.next_callee = 0;
   if (std::exchange(context.must_repeat, false) && has_loop(context.terms())) return;
   stack_.pop_back();
-  // The caller that made it is still waiting for it.
-  const std::size_t waiting = !std::exchange(context.was_solved, true) && !context.is_entry ? 1 : 0;
+  context.is_on_stack = false;
+  context.was_solved = true;
   if (!std::exchange(context.has_changed, false)) return;
-  for (const CallContext::Caller& caller : llvm::drop_begin(context.callers, waiting))
-    enqueue(*caller.context);
+  CallContext* waiting = stack_.empty() ? nullptr : stack_.back();
+  for (const CallContext::Caller& caller : context.callers) {
+    if (caller.context != waiting || caller.call != waiting->callees[waiting->next_callee].call)
+      enqueue(*caller.context);
+  }
+}
+
+void Provenance::start(CallContext& context) {
+  context.is_stale = false;
+  context.is_on_stack = true;
+  stack_.push_back(&context);
 }
 
 void Provenance::enqueue(CallContext& context) {
+  context.is_stale = true;
   if (!std::exchange(context.is_queued, true)) queue_.push_back(&context);
 }
 
 void Provenance::solve() {
   while (!stack_.empty() || !queue_.empty()) {
     if (stack_.empty()) {
-      stack_.push_back(queue_.front());
+      CallContext& next = *queue_.front();
       queue_.pop_front();
-      stack_.back()->is_queued = false;
+      next.is_queued = false;
+      // An unused context is solved again if it is ever called again.
+      if (!next.is_stale || (next.callers.empty() && !next.is_entry)) continue;
+      start(next);
     }
     if (CallContext& context = *stack_.back(); advance(context)) finish(context);
   }

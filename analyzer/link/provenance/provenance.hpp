@@ -16,19 +16,24 @@ struct CallContext {
     const Call* call;
     const Escapes::Instance* instance;  // null if nothing is seen to run
     CallContext* context = nullptr;
+    std::uint32_t given = 0;   // a hash of the operands that the context was chosen for
     bool is_excluded = false;  // an override that the object's class does not have
   };
   struct Caller {
     CallContext* context;
     const Call* call;
+
+    bool operator==(const Caller&) const = default;
   };
+  // What tells it from the other contexts of its instance.
+  enum class Detail : std::uint8_t { dead, nothing, sender, origins, constants };
 
   const Escapes::Instance* instance = nullptr;
-  std::vector<Data> inputs;  // by position
-  std::vector<Data> values;
-  std::vector<Callee> callees;           // in the order of their terms
-  llvm::SmallVector<Caller, 1> callers;  // the first is the nearest to a handler
-  std::uint32_t depth = 0;               // how many callers with conditions lie between it and a handler
+  std::vector<Data> inputs{};  // by position
+  std::vector<Data> values{};
+  std::vector<Callee> callees{};           // in the order of their terms
+  llvm::SmallVector<Caller, 1> callers{};  // the first is the nearest to a handler
+  std::uint32_t depth = 0;                 // how many callers with conditions lie between it and a handler
   bool is_entry = false;
   bool is_dead = false;    // it stands for the calls whose conditions are constant and false
   bool is_shared = false;  // by calls whose operands have different origins
@@ -43,8 +48,12 @@ struct CallContext {
   std::span<const Callee> callees_of(TermId call) const;
 
   // The solver's working state.
+  Id key = 0;
   TermId next_term = 1;
   std::uint32_t next_callee = 0;
+  Detail detail = Detail::nothing;
+  bool is_stale = true;  // its inputs or its callees' results have grown since it was last started
+  bool is_on_stack = false;
   bool has_changed = false;
   bool must_repeat = false;
   bool was_solved = false;
@@ -91,12 +100,22 @@ class Provenance {
   void rely_on(OriginSet origins) const;
 
  private:
+  // Of an instance's contexts.
+  struct Counts {
+    std::uint32_t kept = 0;
+    std::uint32_t dropped = 0;
+  };
+
   // handler_inputs.cpp
   std::vector<Data> handler_inputs(const Function& handler, Id message_type) const;
 
   CallContext& make(const Escapes::Instance& instance, std::vector<Data> inputs);
   CallContext& context_for(CallContext& caller, const CallContext::Callee& callee);
+  CallContext& context_with(const CallContext::Callee& callee, std::span<const Data> inputs, bool is_dead);
+  Id key_of(const CallContext::Callee& callee, std::span<const Data> inputs, CallContext::Detail detail) const;
   bool is_excluded(const CallContext& caller, const CallContext::Callee& callee) const;
+  void connect(CallContext& caller, CallContext::Callee& callee, CallContext& target);
+  void start(CallContext& context);
   bool advance(CallContext& context);
   void finish(CallContext& context);
   void enqueue(CallContext& context);
@@ -108,7 +127,8 @@ class Provenance {
   mutable MemberSets members_;
   std::deque<CallContext> contexts_;
   llvm::DenseMap<Id, CallContext*> interned_;
-  llvm::DenseMap<const Escapes::Instance*, std::uint32_t> counts_;
+  llvm::SmallVector<CallContext*> unused_;
+  llvm::DenseMap<const Escapes::Instance*, Counts> counts_;
   llvm::DenseMap<const Escapes::Instance*, CallContext*> entries_;
   std::vector<CallContext*> roots_;
   std::vector<CallContext*> stack_;
