@@ -119,14 +119,46 @@ void Library::add_callee(const FunctionDecl* callee, Step& step) {
   }
 }
 
+// `fmt::format` and `std::format` call a type's formatter through a function pointer, which no walk of calls follows.
+void Library::add_formatters(const FunctionDecl* function, Step& step) {
+  if (!is_one_of(simple_name(function), "format|format_to|format_to_n|formatted_size|print|println")) return;
+  std::vector<QualType> pending;
+  llvm::append_range(pending, type_arguments(function->getTemplateSpecializationArgs()));
+  llvm::SmallPtrSet<const clang::Type*, 8> formatted;
+  while (!pending.empty()) {
+    const QualType type = pending.back().getNonReferenceType().getCanonicalType();
+    pending.pop_back();
+    if (formatted.insert(type.getTypePtr()).second) llvm::append_range(pending, type_arguments(class_of(type)));
+  }
+  const auto is_formatted = [&](QualType type) {
+    return formatted.contains(type.getNonReferenceType().getCanonicalType().getTypePtr());
+  };
+  const DeclContext* space = function->getEnclosingNamespaceContext();
+  for (const NamedDecl* found : space->lookup(&function->getASTContext().Idents.get("formatter"))) {
+    const auto* formatters = dyn_cast<ClassTemplateDecl>(found);
+    if (!formatters) continue;
+    for (const CXXRecordDecl* formatter : formatters->specializations()) {
+      const auto types = type_arguments(formatter);
+      if (types.empty() || !is_formatted(types.front()) || !formatter->hasDefinition()) continue;
+      for (const FunctionDecl* method : methods_named(formatter, &function->getASTContext().Idents.get("format"))) {
+        if (method->getNumParams() != 0 && is_formatted(method->getParamDecl(0)->getType())) add_callee(method, step);
+      }
+    }
+  }
+}
+
 const Library::Step& Library::step(const FunctionDecl* function) {
   if (const auto known = steps_.find(function); known != steps_.end()) return known->second;
   Step result;
+  add_formatters(function, result);
   const Body body(function->getDefinition());
   for (const Body::Node& node : body.nodes()) {
     const Invocation call = invocation_of(node.stmt);
-    if (!call || is_swallowed(body, node.place)) continue;
-    if (call.callee) {
+    const auto* made = dyn_cast<CXXNewExpr>(node.stmt);
+    if ((!call && !made) || is_swallowed(body, node.place)) continue;
+    if (made) {
+      if (made->getOperatorNew()) add_callee(made->getOperatorNew(), result);
+    } else if (call.callee) {
       add_callee(call.callee, result);
     } else if (!isa<CXXPseudoDestructorExpr>(cast<CallExpr>(call.expr)->getCallee()->IgnoreParens())) {
       result.direct.runs_callables = true;
@@ -159,7 +191,7 @@ Library::Reach Library::reach(const Invocation& call) {
   if (const auto known = reaches_.find(function); known != reaches_.end()) return known->second;
   Reach result;
   if (!can_enter(function)) {
-    result.runs_callables = probably_runs_callables(function);
+    result.runs_callables = result.walks_views = probably_runs_callables(function);
     if (forwards_to_constructor(function) && !function->hasBody()) guess_construction(call, result);
     return reaches_[function] = result;
   }
@@ -176,7 +208,8 @@ Library::Reach Library::reach(const Invocation& call) {
     }
   }
   // std::visit may go through a table of function pointers, which no walk of calls can follow.
-  result.runs_callables = (result.runs_callables || simple_name(function) == "visit") && !defers(function);
+  result.walks_views = result.runs_callables || simple_name(function) == "visit";
+  result.runs_callables = result.walks_views && !defers(function);
   return reaches_[function] = result;
 }
 

@@ -15,6 +15,7 @@ class Library {
     // Set where there is no body to read, since an implicit constructor may then not even be declared.
     const clang::CXXRecordDecl* constructed = nullptr;
     bool runs_callables = false;  // it may call the function pointers and std::functions it was given
+    bool walks_views = false;     // it may call those of a view, even if it keeps its other arguments for later
   };
 
   Library(Catalog& catalog, Values& values) : catalog_(catalog), values_(values) {}
@@ -29,6 +30,7 @@ class Library {
 
   const Step& step(const clang::FunctionDecl* function);
   void add_callee(const clang::FunctionDecl* callee, Step& step);
+  void add_formatters(const clang::FunctionDecl* function, Step& step);
   bool can_enter(const clang::FunctionDecl* function);
   bool involves_project(const clang::Decl* decl);
   bool involves_project(clang::QualType type);

@@ -10,15 +10,16 @@ namespace {
 
 constexpr int deepest = 64;
 
-DeclContext::lookup_result declared_call_operators(const CXXRecordDecl* record) {
-  return record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call));
+DeclarationName call_operator_name(const CXXRecordDecl* record) {
+  return record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call);
 }
 
 bool has_call_operator(const CXXRecordDecl* record) {
-  return !declared_call_operators(record).empty() || llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
-    const CXXRecordDecl* inner = class_of(base.getType());
-    return inner && has_call_operator(inner);
-  });
+  return !record->lookup(call_operator_name(record)).empty() ||
+         llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
+           const CXXRecordDecl* inner = class_of(base.getType());
+           return inner && has_call_operator(inner);
+         });
 }
 
 bool is_function_like(QualType type) {
@@ -34,6 +35,18 @@ const CXXRecordDecl* view_of(const CXXRecordDecl* record) {
   return is_of_ranges && simple_name(record).ends_with("_view") ? record : nullptr;
 }
 
+const Expr* bound_to(const BindingDecl* binding) {
+  const VarDecl* holder = binding->getHoldingVar();
+  return holder ? holder->getInit() : binding->getBinding();
+}
+
+// A pointer, an iterator, or the pair of an iterator and a flag that a map's `insert` gives.
+bool is_cursor(QualType type) {
+  const CXXRecordDecl* record = class_of(type);
+  if (simple_name(record) == "pair") return is_cursor(type_arguments(record).front());
+  return (type->isPointerType() && !is_function_like(type)) || simple_name(record).contains_insensitive("iter");
+}
+
 // The arguments of `std::bind` or `std::async` from the callable on.
 llvm::ArrayRef<const Expr*> from_callable(const Invocation& call) {
   return call.arguments.drop_while([](const Expr* given) { return given->getType()->isEnumeralType(); });
@@ -41,27 +54,37 @@ llvm::ArrayRef<const Expr*> from_callable(const Invocation& call) {
 
 }  // namespace
 
+bool throws_stored_exception(const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  if (!method) return simple_name(function) == "rethrow_exception" && function->getNumParams() == 1;
+  return simple_name(method) == "get" && simple_name(method->getParent()).ends_with("future");
+}
+
 llvm::ArrayRef<const Expr*> arguments_for_callable(const Invocation& call) {
   const llvm::ArrayRef<const Expr*> given = from_callable(call);
   const std::size_t skipped = !given.empty() && given.front()->getType()->isMemberFunctionPointerType() ? 2 : 1;
   return given.drop_front(std::min(given.size(), skipped));
 }
 
-llvm::SmallVector<const FunctionDecl*> Values::call_operators(const CXXRecordDecl* record) {
-  llvm::SmallVector<const FunctionDecl*> operators;
-  for (const NamedDecl* found : declared_call_operators(record)) {
+llvm::SmallVector<const FunctionDecl*> methods_named(const CXXRecordDecl* record, DeclarationName name) {
+  llvm::SmallVector<const FunctionDecl*> methods;
+  for (const NamedDecl* found : record->lookup(name)) {
     const NamedDecl* decl = found->getUnderlyingDecl();
     if (const auto* generic = dyn_cast<FunctionTemplateDecl>(decl)) {
-      llvm::append_range(operators, generic->specializations());
+      llvm::append_range(methods, generic->specializations());
     } else if (const auto* function = dyn_cast<FunctionDecl>(decl)) {
-      operators.push_back(function);
+      methods.push_back(function);
     }
   }
-  if (!operators.empty()) return operators;
+  if (!methods.empty()) return methods;
   for (const CXXBaseSpecifier& base : record->bases()) {
-    if (const CXXRecordDecl* inner = class_of(base.getType())) operators.append(call_operators(inner));
+    if (const CXXRecordDecl* inner = class_of(base.getType())) methods.append(methods_named(inner, name));
   }
-  return operators;
+  return methods;
+}
+
+llvm::SmallVector<const FunctionDecl*> Values::call_operators(const CXXRecordDecl* record) {
+  return methods_named(record, call_operator_name(record));
 }
 
 bool Values::is_callable(QualType type) {
@@ -174,11 +197,15 @@ void Values::add(const Expr* expr, Value& value, int depth) {
 
 void Values::add_variable(const ValueDecl* decl, Value& value, int depth) {
   if (const auto* function = dyn_cast<FunctionDecl>(decl)) {
-    // A library function has no summary, but is still no null pointer and no unseen project code.
-    value.push_back(catalog_.is_project(function) ? of(function) : Source{Source::Kind::function, 0});
+    if (catalog_.is_project(function)) {
+      value.push_back(of(function));
+    } else {
+      // A library function has no summary, but is still no null pointer and no unseen project code.
+      value.push_back({Source::Kind::function, 0});
+      if (throws_stored_exception(function)) value.push_back(Source::lost());
+    }
   } else if (const auto* binding = dyn_cast<BindingDecl>(decl)) {
-    const VarDecl* holder = binding->getHoldingVar();
-    add(holder ? holder->getInit() : binding->getBinding(), value, depth);
+    add(bound_to(binding), value, depth);
   } else {
     const auto* variable = dyn_cast<VarDecl>(decl);
     if (variable && variable->isFileVarDecl()) catalog_.want(variable);
@@ -202,12 +229,22 @@ void Values::add_call(const Invocation& call, Value& value, int depth) {
     return;
   }
   if (isa<CXXConstructorDecl>(call.callee) && call.arguments.empty()) value.emplace_back();
-  if (simple_name(call.callee) == "any_cast") value.push_back(Source::lost());
+  if (unerases(call)) value.push_back(Source::lost());
   add(call.object, value, depth);
   const bool binds = is_one_of(simple_name(call.callee), "bind|bind_front|bind_back|async");
   for (const Expr* argument : binds ? from_callable(call).take_front(1) : call.arguments)
     add(argument, value, depth);
   if (catalog_.home(call.callee) == Type::Home::runtime) add_policy_rule(call.callee, value);
+}
+
+// Whether a library gives back a callable that it kept without its type, as `std::any_cast<Hook>(any)` does.
+bool Values::unerases(const Invocation& call) {
+  if (simple_name(call.callee) == "any_cast") return true;
+  const auto holds = [&](const Expr* operand) { return operand && can_hold(operand); };
+  return catalog_.home(call.callee) == Type::Home::library && !holds(call.object) &&
+         llvm::none_of(call.arguments, holds) && !simple_name(call.callee).starts_with("make") &&
+         llvm::any_of(type_arguments(call.callee->getTemplateSpecializationArgs()),
+                      [&](QualType type) { return is_callable(type); });
 }
 
 void Values::add_policy_rule(const FunctionDecl* callee, Value& value) {
@@ -223,14 +260,24 @@ void Values::add_policy_rule(const FunctionDecl* callee, Value& value) {
 }
 
 Id Values::slot_of(const Expr* target) {
+  Id pointer = 0;  // the last local pointer or iterator on the way, for when it is not known what that points to
+  bool is_dereferenced = false;
   for (int step = 0; target && step < deepest; ++step) {
     target = strip(target);
     if (const ValueDecl* decl = named_variable(target)) {
       const auto* variable = dyn_cast<VarDecl>(decl);
+      const bool is_local = variable && variable->isLocalVarDecl();
       const Type::Home home = catalog_.home(decl);
-      if (variable && variable->isLocalVarDecl() && variable->getType()->isLValueReferenceType()) {
+      if (const auto* binding = dyn_cast<BindingDecl>(decl)) {
+        target = bound_to(binding);
+      } else if (is_local && variable->getType()->isReferenceType() && variable->getInit() &&
+                 strip(variable->getInit())->isGLValue()) {
+        target = variable->getInit();
+      } else if (is_local && is_dereferenced && is_cursor(variable->getType())) {
+        pointer = catalog_.slot(decl);
         target = variable->getInit();
       } else if (isa<FieldDecl>(decl) && (home == Type::Home::standard || home == Type::Home::library)) {
+        is_dereferenced |= cast<MemberExpr>(target)->isArrow();
         target = cast<MemberExpr>(target)->getBase();
       } else {
         return catalog_.slot(decl);
@@ -238,15 +285,18 @@ Id Values::slot_of(const Expr* target) {
     } else if (const Invocation call = invocation_of(target)) {
       // What is stored through an accessor, such as a registry's singleton, is what the accessor gives later.
       if (call.callee && catalog_.is_project(call.callee)) return result_slot(catalog_.id(call.callee));
-      target = call.object;
+      is_dereferenced |= isa<CXXOperatorCallExpr>(call.expr);
+      target = call.object || call.arguments.empty() ? call.object : call.arguments.front();
     } else if (const auto* element = dyn_cast<ArraySubscriptExpr>(target)) {
+      is_dereferenced = true;
       target = element->getBase();
     } else {
       const auto* unary = dyn_cast<UnaryOperator>(target);
+      is_dereferenced |= unary && unary->getOpcode() == UO_Deref;
       target = unary ? unary->getSubExpr() : nullptr;
     }
   }
-  return 0;
+  return pointer;
 }
 
 }  // namespace twolane::analyzer

@@ -31,13 +31,13 @@ class Values {
   // Says what a call of `std::current_exception` or `std::make_exception_ptr` gives.
   void set_exception(const clang::Expr* call, Id function, std::uint32_t clause);
 
-  // The `operator()`s of a class and its bases, with each instantiation of a generic one.
   static llvm::SmallVector<const clang::FunctionDecl*> call_operators(const clang::CXXRecordDecl* record);
 
  private:
   void add(const clang::Expr* expr, Value& value, int depth);
   void add_variable(const clang::ValueDecl* decl, Value& value, int depth);
   void add_call(const Invocation& call, Value& value, int depth);
+  bool unerases(const Invocation& call);
   void add_policy_rule(const clang::FunctionDecl* callee, Value& value);
   bool class_can_hold(const clang::CXXRecordDecl* record);
 
@@ -46,6 +46,13 @@ class Values {
   llvm::DenseMap<const clang::CXXRecordDecl*, bool> holders_;
   llvm::DenseMap<const clang::Expr*, Source> exceptions_;
 };
+
+// The methods of a class, or else of its bases, with each instantiation of a template.
+llvm::SmallVector<const clang::FunctionDecl*> methods_named(const clang::CXXRecordDecl* record,
+                                                            clang::DeclarationName name);
+
+// Whether it is `std::rethrow_exception` or a future's `get`, which throw an exception that was stored.
+bool throws_stored_exception(const clang::FunctionDecl* function);
 
 // What `std::bind` or `std::async` passes to the parameters of its callable.
 llvm::ArrayRef<const clang::Expr*> arguments_for_callable(const Invocation& call);

@@ -11,13 +11,16 @@ Point Summariser::point() const { return node_ == Body::no_parent ? Point{} : fl
 
 Argument Summariser::argument(const Expr* expr) { return {values_.of(expr), {}}; }
 
-Call& Summariser::add_call(const FunctionDecl* callee, SourceLocation at) {
-  catalog_.want(callee);
+// `code` is a function, or a global whose initialiser runs.
+Call& Summariser::add_call(const ValueDecl* code, SourceLocation at) {
+  catalog_.want(code);
   Call& entry = summary_.calls.emplace_back();
-  entry.callee = catalog_.id(callee);
+  entry.callee = catalog_.id(code);
   entry.location = catalog_.location(at);
   entry.place = place();
   entry.point = point();
+  const auto* callee = dyn_cast<FunctionDecl>(code);
+  if (!callee) return entry;
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   const bool is_elsewhere = (method && method->isVirtual()) || (!callee->hasBody() && !callee->isDefaulted());
   if (is_elsewhere && catalog_.is_project(callee) && !callee->isExternC() && !is_nothrow(callee)) {

@@ -1,4 +1,6 @@
 // Calls to the runtime and to libraries, which are recorded as what they do to the project.
+#include <clang/AST/CXXInheritance.h>
+
 #include "extract/summariser/summariser.hpp"
 #include "model/sql.hpp"
 #include "model/words.hpp"
@@ -26,6 +28,16 @@ bool is_of_test_framework(const FunctionDecl* function) {
          (outermost == "boost" && is_one_of(second, "unit_test|test_tools"));
 }
 
+const CXXRecordDecl* class_behind(const Expr* operand) {
+  const QualType type = operand->getType();
+  return class_of(type->isPointerType() ? type->getPointeeType() : type);
+}
+
+bool runs_event_loop(const FunctionDecl* function) {
+  return simple_name(dyn_cast<CXXRecordDecl>(function->getDeclContext())) == "io_context" &&
+         Words(simple_name(function)).has_any("run|poll");
+}
+
 }  // namespace
 
 void Summariser::visit_foreign_call(const Invocation& call) {
@@ -36,13 +48,13 @@ void Summariser::visit_foreign_call(const Invocation& call) {
     visit_runtime_call(call);
   } else if (is_one_of(name, "throw_with_nested|throw_exception|make_exception_ptr") && !call.arguments.empty()) {
     add_throw(call.expr, call.arguments.front());
-  } else if (name == "rethrow_exception" && call.arguments.size() == 1) {
-    add_stored_exception(call, call.arguments.front());
+  } else if (throws_stored_exception(call.callee)) {
+    add_stored_exception(call, call.object ? call.object : call.arguments.front());
   } else if (name == "rethrow_if_nested") {
     add_indirect_call(call, {Source::lost()}, {}, false);
     summary_.calls.back().callee_name = "the nested exception";
-  } else if (call.object && name == "get" && simple_name(class_of(strip(call.object)->getType())).ends_with("future")) {
-    add_stored_exception(call, call.object);
+  } else if (runs_event_loop(call.callee)) {
+    add_posted_work(call);
   } else {
     note_library_call(call);
     visit_library_call(call);
@@ -72,6 +84,16 @@ void Summariser::visit_runtime_call(const Invocation& call) {
 void Summariser::add_stored_exception(const Invocation& call, const Expr* holder) {
   add_indirect_call(call, values_.of(holder), async_arguments(holder), false);
   summary_.calls.back().callee_name = catalog_.source_text(holder->getSourceRange());
+}
+
+// Asio's loop runs what this function has given to Asio, and perhaps work from elsewhere.
+void Summariser::add_posted_work(const Invocation& call) {
+  Value work{Source::lost()};
+  for (const Registration& registration : summary_.registrations) {
+    if (llvm::StringRef(registration.callee_name).contains("asio::")) llvm::append_range(work, registration.callables);
+  }
+  add_indirect_call(call, std::move(work), {}, false);
+  summary_.calls.back().callee_name = catalog_.display_name(call.callee);
 }
 
 // Which of these refuse bad input is decided when programs are linked, since an option can add to them.
@@ -115,17 +137,19 @@ void Summariser::visit_library_call(const Invocation& call) {
   if (reach.constructed) add_construction(reach.constructed);
   for (const FunctionDecl* reached : reach.callees)
     add_reached_call(call, reached, callables);
+  add_overrides_given_to(call);
   if (!reach.runs_callables) {
-    if (!callee->hasBody()) add_handed_over(call, std::move(callables));
-    return;
+    if (!callee->hasBody()) add_handed_over(call, callables);
+    callables.clear();
   }
+  if (!reach.walks_views) return;
   const auto add_if_view = [&](const Expr* operand) {
     if (operand && values_.is_lazy_view(operand->getType())) llvm::append_range(callables, values_.of(operand));
   };
   add_if_view(call.object);
   llvm::for_each(call.arguments, add_if_view);
   if (callables.empty()) {
-    if (call.object) add_handed_over(call, values_.of(call.object));
+    if (call.object && reach.runs_callables) add_handed_over(call, values_.of(call.object));
   } else if (wraps_callable || simple_name(callee) == "invoke") {
     add_indirect_call(call, std::move(callables), call.arguments.drop_front(wraps_callable ? 0 : 1), true);
   } else {
@@ -147,9 +171,35 @@ void Summariser::visit_third_party_call(const Invocation& call, const Value& cal
   }
 }
 
-// For a third party's function of which it is not known whether it runs the callables before it returns.
+// A library that gets an object as one of its own base classes may call the object's overrides.
+void Summariser::add_overrides_given_to(const Invocation& call) {
+  Value overrides;
+  const auto add_overrides = [&](const Expr* operand) {
+    const CXXRecordDecl* base = operand ? class_behind(operand) : nullptr;
+    if (!base || !base->isPolymorphic() || catalog_.is_project(base)) return;
+    const CXXRecordDecl* derived = class_behind(strip(operand));
+    if (!derived || !catalog_.is_project(derived)) return;
+    CXXFinalOverriderMap overriders;
+    derived->getFinalOverriders(overriders);
+    for (const auto& [method, by_subobject] : overriders) {
+      if (catalog_.is_project(method) || by_subobject.size() == 0) continue;
+      const CXXMethodDecl* overrider = by_subobject.begin()->second.front().Method;
+      if (catalog_.is_project(overrider) && !is_nothrow(overrider)) overrides.push_back(values_.of(overrider));
+    }
+  };
+  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
+  if (method && !method->isVirtual()) add_overrides(call.object);
+  llvm::for_each(call.arguments, add_overrides);
+  add_doubtful_call(call, std::move(overrides));
+}
+
 void Summariser::add_handed_over(const Invocation& call, Value callables) {
-  if (callables.empty() || catalog_.home(call.callee) != Type::Home::library || is_nothrow(call.callee)) return;
+  if (catalog_.home(call.callee) == Type::Home::library) add_doubtful_call(call, std::move(callables));
+}
+
+// For a function of which it is not known whether it runs the callables before it returns.
+void Summariser::add_doubtful_call(const Invocation& call, Value callables) {
+  if (callables.empty() || is_nothrow(call.callee)) return;
   add_indirect_call(call, std::move(callables), {}, true);
   summary_.calls.back().kind = Call::Kind::handed_over;
   summary_.calls.back().callee_name = catalog_.display_name(call.callee);

@@ -27,13 +27,16 @@ void Summariser::visit(const Stmt* stmt) {
   } else if (const auto* binary = dyn_cast<BinaryOperator>(stmt); binary && binary->getOpcode() == BO_Assign) {
     if (values_.can_hold(binary->getType())) add_flow(values_.slot_of(binary->getLHS()), binary->getRHS());
   } else if (const auto* exit = dyn_cast<ReturnStmt>(stmt); exit && exit->getRetValue()) {
-    add_flow(result_slot(summary_.id), exit->getRetValue());
+    note_returned(exit->getRetValue());
   } else if (const auto* list = dyn_cast<InitListExpr>(stmt)) {
     visit_aggregate(list->getType(), list->inits());
   } else if (const auto* parenthesised = dyn_cast<CXXParenListInitExpr>(stmt)) {
     visit_aggregate(parenthesised->getType(), parenthesised->getInitExprs());
   } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(stmt)) {
     destroy(temporary->getType(), temporary->getBeginLoc());
+  } else if (const auto* made = dyn_cast<CXXNewExpr>(stmt)) {
+    const FunctionDecl* allocator = made->getOperatorNew();
+    if (allocator && catalog_.is_project(allocator)) add_call(allocator, made->getBeginLoc());
   } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(stmt)) {
     destroy(deletion->getDestroyedType(), deletion->getBeginLoc(), true);
   }
@@ -58,6 +61,11 @@ void Summariser::visit_reference(const DeclRefExpr* reference) {
   const auto* global = dyn_cast<VarDecl>(reference->getDecl());
   if (global && global->isFileVarDecl() && !global->getAnyInitializer() && catalog_.is_project(global)) {
     summary_.references.push_back(catalog_.id(global));
+  }
+  // A thread_local global is initialised by its first use on each thread.
+  if (global && global != decl_ && global->isFileVarDecl() && global->getTLSKind() == VarDecl::TLS_Dynamic &&
+      catalog_.is_project(global)) {
+    add_call(global, reference->getLocation());
   }
   const auto* function = dyn_cast<FunctionDecl>(reference->getDecl());
   if (!function) return;

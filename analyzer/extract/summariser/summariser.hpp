@@ -62,17 +62,22 @@ class Summariser {
   void visit_foreign_call(const Invocation& call);
   void visit_runtime_call(const Invocation& call);
   void add_stored_exception(const Invocation& call, const clang::Expr* holder);
+  void add_posted_work(const Invocation& call);
   void note_library_call(const Invocation& call);
   void visit_library_call(const Invocation& call);
   void visit_third_party_call(const Invocation& call, const Value& callables);
+  void add_overrides_given_to(const Invocation& call);
   void add_handed_over(const Invocation& call, Value callables);
+  void add_doubtful_call(const Invocation& call, Value callables);
   void add_reached_call(const Invocation& call, const clang::FunctionDecl* callee, const Value& callables);
 
   // stores.cpp
   void add_flow(Id slot, Value value);
-  bool is_out_parameter(const clang::ParmVarDecl* parameter);
+  bool refers_to_holder(clang::QualType type);
   void note_out_arguments(const Invocation& call);
   void note_stores(const Invocation& call);
+  void note_copies(const Invocation& call);
+  void note_returned(const clang::Expr* result);
 
   // clauses.cpp
   void describe_work();
@@ -90,7 +95,7 @@ class Summariser {
   Place place() const;
   Point point() const;
   Argument argument(const clang::Expr* expr);
-  Call& add_call(const clang::FunctionDecl* callee, clang::SourceLocation at);
+  Call& add_call(const clang::ValueDecl* code, clang::SourceLocation at);
   void make_virtual(Call& call, const clang::CXXRecordDecl* receiver);
   void add_indirect_call(const Invocation& call, Value target, llvm::ArrayRef<const clang::Expr*> arguments,
                          bool runs_project_code);

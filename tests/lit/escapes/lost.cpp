@@ -2,6 +2,7 @@
 // RUN: rm -rf %t && %database %t/build %s
 // RUN: %twolane_check -p %t/build --config={} --lanes | FileCheck %s --implicit-check-not='can escape'
 
+#include <algorithm>
 #include <any>
 #include <exception>
 #include <vendor.hpp>
@@ -41,6 +42,28 @@ HANDLER void handed_to_a_library(vendor::Client& client) {
   // CHECK: ? (vendor::Client::on_received cannot be seen)
   db_each_row(nullptr, on_row);
   // CHECK: ? (db_each_row cannot be seen)
+}
+
+HANDLER void kept_by_a_library(vendor::Properties& properties) { properties.get<Hook>("hook")(); }
+// CHECK-LABEL: handler kept_by_a_library
+// CHECK: cannot be seen){{.*}}lost.cpp:[[@LINE-2]]
+
+HANDLER void rethrown_by_an_algorithm(std::vector<std::exception_ptr>& errors) {
+  std::for_each(errors.begin(), errors.end(), std::rethrow_exception);
+}
+// CHECK-LABEL: handler rethrown_by_an_algorithm
+// CHECK: cannot be seen){{.*}}lost.cpp:[[@LINE-3]]
+
+struct Printer : vendor::Consumer {
+  void consume(const std::string& body) override { std::stoi(body); }
+};
+HANDLER void called_back_through_a_base(vendor::Client& client) {
+  Printer printer;
+  printer.consume_all();
+  // CHECK-LABEL: handler called_back_through_a_base
+  // CHECK: ? (vendor::Consumer::consume_all cannot be seen)
+  client.read_into(printer);
+  // CHECK: ? (vendor::Client::read_into cannot be seen)
 }
 
 HANDLER void all_followed(vendor::Client& client) {

@@ -25,6 +25,10 @@ struct Line {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
   int n;
 };
+int copied(int n) { return n < 0 ? throw Refused() : n; }
+// CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
+int inserted(int n) { return n < 0 ? throw Refused() : n; }
+// CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}[twolane-non-domain-throw]
 int never_walked(int n) { return n < 0 ? throw Refused() : n; }
 int caught(int n) { return n < 0 ? throw Refused() : n; }
 
@@ -38,6 +42,10 @@ HANDLER int total(const std::vector<int>& numbers, const std::vector<Line>& line
   auto kept = std::views::transform(numbers, through_iterators);
   sum += std::accumulate(kept.begin(), kept.end(), 0);
   std::ranges::for_each(numbers | std::views::transform(std::function<int(int)>(erased)), [&](int n) { sum += n; });
+  auto to_copy = numbers | std::views::transform(copied);
+  std::vector<int> all(to_copy.begin(), to_copy.end());
+  auto to_insert = numbers | std::views::transform(inserted);
+  all.insert(all.end(), to_insert.begin(), to_insert.end());
 
   sum += (numbers | std::views::transform(never_walked)).size();
   auto guarded = numbers | std::views::transform(caught);

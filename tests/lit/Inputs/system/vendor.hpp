@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <vector>
 
 extern "C" {
@@ -35,6 +36,7 @@ struct NoSuchKey : Error {
 struct Status {
   bool ok() const;
   bool IsNotFound() const;
+  bool IsInvalidArgument() const;
 };
 struct Response {
   int status_code;
@@ -43,6 +45,17 @@ struct Response {
 struct Row {
   std::string value(int column) const;
   bool is_null(int column) const;
+};
+
+struct Consumer {
+  virtual ~Consumer() = default;
+  virtual void consume(const std::string& body) = 0;
+  void consume_all();
+};
+
+struct Properties {
+  template <class T>
+  T& get(const std::string& name);
 };
 
 struct Client {
@@ -54,6 +67,7 @@ struct Client {
   int executeUpdate(const std::string& sql);
   std::optional<int> find_one(const std::string& key);
   void transaction(const std::function<void()>& work);
+  void read_into(Consumer& consumer);
   void on_received(const std::function<void(const std::string&)>& callback);
 };
 
@@ -75,11 +89,6 @@ struct Signal {
     emit(&arguments...);
   }
   void emit(...);
-};
-
-struct Consumer {
-  virtual ~Consumer() = default;
-  virtual void consume(const std::string& body) = 0;
 };
 
 template <class T>
@@ -113,4 +122,19 @@ namespace boost {
 template <class Target, class Source>
 Target lexical_cast(const Source& source);
 
+namespace asio::ip {
+struct address {};
+address make_address(const std::string& text);
+address make_address(const std::string& text, std::error_code& failure);
+}  // namespace asio::ip
+
 }  // namespace boost
+
+namespace Poco {
+
+struct Exception : std::exception {};
+struct NumberParser {
+  static int parse(const std::string& text);
+};
+
+}  // namespace Poco
