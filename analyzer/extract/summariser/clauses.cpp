@@ -64,14 +64,67 @@ const Expr* changed_by(const Stmt* stmt) {
 }
 
 // Whether the code after the try statement can tell that the block failed, as a retry loop or a fallback does.
-bool marks_success(const CXXTryStmt* attempt, const Stmt* function_body) {
-  const auto* body = dyn_cast_or_null<CompoundStmt>(function_body);
+bool marks_success(const CXXTryStmt* attempt) {
   const Stmt* last = attempt->getTryBlock()->body_back();
-  if (!last || !body || body->body_back() == attempt) return false;
-  const auto* assignment = dyn_cast<BinaryOperator>(last);
-  return isa<ReturnStmt, BreakStmt>(last) ||
+  const auto* assignment = dyn_cast_or_null<BinaryOperator>(last);
+  return isa_and_nonnull<ReturnStmt, BreakStmt>(last) ||
          (assignment && assignment->isAssignmentOp() && isa<CXXBoolLiteralExpr>(strip(assignment->getRHS())) &&
           local_behind(assignment->getLHS()));
+}
+
+bool is_within(const Body& body, int node, llvm::function_ref<bool(int)> is_wanted) {
+  while (node != Body::no_parent && !is_wanted(node))
+    node = body.node(node).parent;
+  return node != Body::no_parent;
+}
+
+// Whether a node is outside the try statement `attempt`, and is no part of a log line.
+bool acts_outside(const Body& body, int node, int attempt) {
+  return !is_within(body, node,
+                    [&](int at) { return at == attempt || only_reports(invocation_of(body.node(at).stmt)); });
+}
+
+// Whether a failure of the try statement `attempt` leads to another try for ever, or to anything but a log line.
+bool is_followed_up(const Body& body, int attempt) {
+  const auto never_gives_up = [&](int at) {
+    const auto* counted = dyn_cast<ForStmt>(body.node(at).stmt);
+    return counted ? !counted->getCond() || !counted->getInc() : isa<WhileStmt, DoStmt>(body.node(at).stmt);
+  };
+  if (is_within(body, attempt, never_gives_up)) return true;
+  for (int node = attempt + 1; node < body.size(); ++node) {
+    const Stmt* stmt = body.node(node).stmt;
+    const auto* exit = dyn_cast<ReturnStmt>(stmt);
+    const Invocation call = invocation_of(stmt);
+    const bool acts = isa<CXXThrowExpr, CoreturnStmt>(stmt) || (exit && exit->getRetValue()) || changed_by(stmt) ||
+                      (isa<CallExpr>(stmt) && !Words(simple_name(call.callee)).has_any("sleep|usleep"));
+    if (acts && acts_outside(body, node, attempt)) return true;
+  }
+  return false;
+}
+
+// Whether anything can act on what a clause of the try statement `attempt` writes to a local variable.
+bool is_heeded(const Body& body, const VarDecl* variable, int attempt) {
+  const QualType type = variable->getType();
+  if (!type->getPointeeType().isNull() || simple_name(class_of(type)).ends_with("_ptr")) return true;
+  const auto runs_later = [&](int at) {
+    const auto is_same = [&](int other) { return other == at; };
+    return isa<LambdaExpr>(body.node(at).stmt) ||
+           (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(body.node(at).stmt) && is_within(body, attempt, is_same));
+  };
+  for (int node = 0; node < body.size(); ++node) {
+    const auto* use = dyn_cast<DeclRefExpr>(body.node(node).stmt);
+    if (use && use->getDecl() == variable && acts_outside(body, node, attempt) &&
+        (node > attempt || is_within(body, node, runs_later))) {
+      return true;
+    }
+  }
+  // A guard acts in its destructor.
+  const CXXRecordDecl* record = class_of(type);
+  return record && !record->isInStdNamespace() && record->hasUserDeclaredDestructor();
+}
+
+bool only_cleans_up(const Invocation& call) {
+  return Words(simple_name(call.callee)).has_any("rollback|roll back|abort|close|clear|unlock");
 }
 
 bool is_writable_parameter(const Expr* expr) {
@@ -136,10 +189,11 @@ void Summariser::describe_work() {
 }
 
 Handling Summariser::handling_in(const Body::Clause& clause) {
-  const auto* attempt = cast<CXXTryStmt>(body_.node(body_.blocks()[clause.block - 1].node).stmt);
+  const int node = body_.blocks()[clause.block - 1].node;
+  const auto* attempt = cast<CXXTryStmt>(body_.node(node).stmt);
   const SourceManager& sources = catalog_.context().getSourceManager();
   Handling handling;
-  handling.passes_on = marks_success(attempt, decl_->getBody());
+  handling.passes_on = marks_success(attempt) && is_followed_up(body_, node);
   llvm::DenseSet<const Stmt*> logged;
   scan(clause.stmt->getHandlerBlock(), [&](const Stmt* stmt) {
     const Invocation call = invocation_of(stmt);
@@ -154,7 +208,8 @@ Handling Summariser::handling_in(const Body::Clause& clause) {
     if (coroutine_exit) result = coroutine_exit->getOperand();
     const VarDecl* changed = local_behind(changed_by(stmt));
     const bool is_noted = changed && (!isa<ParmVarDecl>(changed) || !isa<CXXMemberCallExpr>(stmt)) &&
-                          sources.isBeforeInTranslationUnit(changed->getLocation(), attempt->getTryLoc());
+                          sources.isBeforeInTranslationUnit(changed->getLocation(), attempt->getTryLoc()) &&
+                          !only_cleans_up(call) && is_heeded(body_, changed, node);
     handling.passes_on |= (result && !result->getType()->isVoidType()) || is_noted || isa<GotoStmt>(stmt) ||
                           (call.callee && call.callee->isNoReturn()) || simple_name(call.callee) == "current_exception";
     if (!call || (call.callee && catalog_.home(call.callee) == Type::Home::standard && !call.object)) return true;

@@ -196,6 +196,64 @@ void retried(const Reserve& command, Context&) {
   throw twolane::InfrastructureError("not saved");
 }
 
+void retried_in_vain(const Reserve& command, Context&) {
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    try {
+      save(command.quantity);
+      return;
+    } catch (const std::exception& error) {
+    // CHECK: :[[@LINE-1]]:{{.*}} warning:
+      log(error.what());
+    }
+  }
+  log("giving up");
+}
+void retried_until_it_works(const Reserve& command, Context&) {
+  while (true) {
+    try {
+      save(command.quantity);
+      return;
+    } catch (const std::exception& error) {
+      log(error.what());
+    }
+  }
+}
+
+struct Transaction {
+  ~Transaction() { log("closed"); }
+  void commit() {}
+  void rollback() {}
+  void fail() {}
+};
+void only_rolled_back(const Reserve& command, Context&) {
+  Transaction transaction;
+  try {
+    take(command.quantity);
+    transaction.commit();
+  } catch (const std::exception&) {
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+    transaction.rollback();
+  }
+}
+void noted_for_a_guard(const Reserve& command, Context&) {
+  Transaction transaction;
+  try {
+    take(command.quantity);
+  } catch (const std::exception&) {
+    transaction.fail();
+  }
+}
+void noted_for_the_log(const Reserve& command, Context&) {
+  std::string outcome = "reserved";
+  try {
+    take(command.quantity);
+  } catch (const std::exception& error) {
+  // CHECK: :[[@LINE-1]]:{{.*}} warning:
+    outcome = error.what();
+  }
+  log(outcome.c_str());
+}
+
 void not_a_handler(int quantity) {
   try {
     take(quantity);
