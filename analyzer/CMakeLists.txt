@@ -39,7 +39,7 @@ add_library(twolane-analysis STATIC
   link/provenance/evaluate_calls.cpp link/provenance/evaluate_library.cpp link/provenance/member_sets.cpp
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
   link/provenance/message_readers.cpp link/provenance/outcomes.cpp link/provenance/provenance.cpp
-  link/provenance/trace.cpp
+  link/provenance/constraints.cpp link/provenance/contexts.cpp link/provenance/depths.cpp link/provenance/trace.cpp
   rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
   rules/doubts.cpp
   rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp

@@ -2,9 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <limits>
-#include <map>
-
+#include "link/provenance/constraints.hpp"
 #include "model/words.hpp"
 
 namespace twolane::analyzer {
@@ -17,69 +15,6 @@ constexpr int most_steps = 200;
 constexpr std::ptrdiff_t most_earlier_calls = 32;
 constexpr int deepest_check = 3;
 constexpr std::size_t most_alternatives = 16;
-constexpr std::int64_t largest_bound = std::int64_t{1} << 60U;
-
-constexpr auto is_less = static_cast<unsigned>(Operator::less);
-constexpr auto is_equal = static_cast<unsigned>(Operator::equal);
-constexpr auto is_greater = static_cast<unsigned>(Operator::greater);
-
-unsigned mirrored(unsigned outcomes) { return (outcomes & is_equal) | ((outcomes & is_less) << 2U) | (outcomes >> 2U); }
-
-// The range that remains possible for each value, and the possible orderings of each pair of values.
-class Constraints {
- public:
-  // Returns false if no value remains possible. A disjunction of several conditions is ignored.
-  bool assume(const Formula& formula, bool holds) {
-    if (formula.is(Operator::negation)) return assume(*formula.operands[0], !holds);
-    if (formula.is(Operator::all) || formula.is(Operator::any)) {
-      return formula.is(Operator::all) != holds ||
-             llvm::all_of(formula.operands, [&](const Formula* part) { return assume(*part, holds); });
-    }
-    if (!formula.is_comparison()) return bound(formula, holds ? is_less | is_greater : is_equal, 0, true);
-    const unsigned outcomes = holds ? static_cast<unsigned>(formula.id) : ~static_cast<unsigned>(formula.id) & 7U;
-    const Formula& left = *formula.operands[0];
-    const Formula& right = *formula.operands[1];
-    if (right.kind == Kind::number) return bound(left, outcomes, static_cast<std::int64_t>(right.id), formula.is_whole);
-    if (left.kind == Kind::number)
-      return bound(right, mirrored(outcomes), static_cast<std::int64_t>(left.id), formula.is_whole);
-    if (left.key == right.key) return true;
-    unsigned& left_possible = orders_.try_emplace(std::minmax(left.key, right.key), 7U).first->second;
-    left_possible &= left.key < right.key ? outcomes : mirrored(outcomes);
-    return left_possible != 0;
-  }
-
- private:
-  // The bounds are doubled, so that a floating-point value between two integers can be represented.
-  struct Range {
-    std::int64_t low = std::numeric_limits<std::int64_t>::min();
-    std::int64_t high = std::numeric_limits<std::int64_t>::max();
-    llvm::SmallVector<std::int64_t, 2> excluded;
-  };
-
-  bool bound(const Formula& subject, unsigned outcomes, std::int64_t constant, bool is_whole) {
-    if (subject.kind == Kind::number) {
-      const auto number = static_cast<std::int64_t>(subject.id);
-      return (outcomes & (number == constant               ? is_equal
-                          : std::min(number, constant) < 0 ? is_less | is_greater
-                          : number < constant              ? is_less
-                                                           : is_greater)) != 0;
-    }
-    // A negative constant may stand for a large unsigned one, as `npos` does.
-    if (constant > largest_bound || constant < -largest_bound || (constant < 0 && subject.kind == Kind::size))
-      return true;
-    Range& range = ranges_[subject.key];
-    if (subject.kind == Kind::size || subject.kind == Kind::contains) range.low = std::max<std::int64_t>(range.low, 0);
-    const std::int64_t at = 2 * constant;
-    const std::int64_t gap = (outcomes & is_equal) != 0 ? 0 : is_whole ? 2 : 1;
-    if ((outcomes & is_less) == 0) range.low = std::max(range.low, at + gap);
-    if ((outcomes & is_greater) == 0) range.high = std::min(range.high, at - gap);
-    if (gap != 0) range.excluded.push_back(at);
-    return range.low < range.high || (range.low == range.high && !llvm::is_contained(range.excluded, range.low));
-  }
-
-  std::map<Id, Range> ranges_;
-  std::map<std::pair<Id, Id>, unsigned> orders_;
-};
 
 bool any_part(const Formula& formula, llvm::function_ref<bool(const Formula&)> wanted, int depth = 0) {
   return wanted(formula) ||
@@ -298,6 +233,34 @@ bool Facts::repeats_call(FrameTerm call) {
   return std::any_of(own - std::min(own - calls.begin(), most_earlier_calls), own, is_same_before);
 }
 
+// Whether the conditions compare a container's size only with constants and the index, and let the index past its end.
+bool Facts::checks_too_little(const Formula& container, const Formula& index) const {
+  const auto is_size = [&](const Formula& part) {
+    return part.kind == Kind::size && place_of(part.operands[0]) == place_of(&container);
+  };
+  const auto has_size = [&](const Fact& fact) { return any_part(*fact.formula, is_size); };
+  if (llvm::any_of(alternatives_, has_size)) return false;
+  Constraints taken;
+  const Formula* size = nullptr;
+  for (const Fact& fact : llvm::make_filter_range(facts_, has_size)) {
+    if (!fact.formula->is_comparison()) return false;
+    const auto sides = llvm::ArrayRef(fact.formula->operands);
+    const auto [measured, other] = is_size(*sides[0]) ? std::pair(sides[0], sides[1]) : std::pair(sides[1], sides[0]);
+    if (!is_size(*measured) || measured->operands[0]->key != container.key) return false;
+    const bool bounds_index = index.kind == Kind::number ? other->kind == Kind::number : other->key == index.key;
+    if (!bounds_index) return false;
+    size = measured;
+    taken.assume(*fact.formula, fact.holds);
+  }
+  return size && taken.assume(*size, Operator::less_equal, index);
+}
+
+// `index % size()`, `std::min(index, last)` and the like.
+bool Facts::is_kept_in_range(const Formula& index) const {
+  if (index.kind == Kind::call) return is_one_of(provenance_.meaning(index.id).symbol->last_name(), "min|clamp");
+  return index.is(Operator::arithmetic) && index.operands.size() > 1 && index.operands[1]->kind == Kind::size;
+}
+
 bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
   using enum LibraryThrow::Refuses;
   const auto operands = call.frame->context->terms().of(call.term);
@@ -311,7 +274,9 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
       return any_part(*part, [&](const Formula& one) { return one.key == value.key; }, 3);
     });
   };
-  if ((what == key && was_filled(&subject, input)) || repeats_call(call)) return true;
+  if ((what == key && was_filled(&subject, input)) || (what == index && is_kept_in_range(input)) || repeats_call(call))
+    return true;
+  if (what == index && checks_too_little(subject, input)) return false;
   return mentions([&](const Formula& part) {
     const Symbol* callee = part.kind == Kind::call ? provenance_.meaning(part.id).symbol : nullptr;
     // A predicate or a check in the project that is too long to inline.

@@ -38,6 +38,8 @@ class Facts {
   void add(const Formula& formula, bool holds, FrameTerm step, int depth);
   void add_way_to_result(const Formula& test, bool holds, FrameTerm step, int depth);
   bool repeats_call(FrameTerm call);
+  bool checks_too_little(const Formula& container, const Formula& index) const;
+  bool is_kept_in_range(const Formula& index) const;
   bool mentions(llvm::function_ref<bool(const Formula&)> wanted) const;
 
   const Provenance& provenance_;

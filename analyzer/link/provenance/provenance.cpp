@@ -3,48 +3,12 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace twolane::analyzer {
 namespace {
 
-// An instance's first contexts tell constants apart, the next ones origins, and the last ones only which operands the
-// sender controls. Then all further calls share one.
-constexpr std::uint32_t most_with_constants = 6;
-constexpr std::uint32_t most_with_origins = 20;
-constexpr std::uint32_t most_contexts = 32;
-// Past this many, unused contexts are kept, so that none is made again and again.
-constexpr std::uint32_t most_dropped = 100;
-
-using Detail = CallContext::Detail;
-
-Detail detail_of_context(std::uint32_t earlier) {
-  if (earlier < most_with_constants) return Detail::constants;
-  if (earlier < most_with_origins) return Detail::origins;
-  return earlier < most_contexts ? Detail::sender : Detail::nothing;
-}
-
 // Calls with no term, such as those of destructors, come last.
 TermId order_of(const CallContext::Callee& callee) { return callee.call->point.term - 1; }
-
-Id address_in_memory(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
-
-// Faster than `combine`, for keys that are never stored.
-Id mix(Id key, Id more) {
-  key = (key ^ (key >> 32U) ^ more) * 0x9E3779B97F4A7C15ULL;
-  return (key ^ (key >> 29U)) * 0xBF58476D1CE4E5B9ULL;
-}
-
-// Changes when anything does that decides which context a call runs.
-std::uint32_t hash_of_operands(const CallContext& caller, const Call& call) {
-  Id hash = caller.value(call.point.path).is_false() ? 1 : 2;
-  for (const TermId operand : call.point.term == 0 ? std::span<const TermId>{} : caller.terms().of(call.point.term)) {
-    const Data data = caller.value(operand);
-    hash = mix(mix(hash, (Id{data.members} << 16U) | data.origins),
-               (static_cast<Id>(data.number) << 2U) | static_cast<Id>(data.known));
-  }
-  return static_cast<std::uint32_t>(hash >> 32U);
-}
 
 bool has_loop(const Terms& terms) {
   for (TermId id = 1; id <= terms.size(); ++id) {
@@ -58,50 +22,6 @@ Data receiver_of(const CallContext& caller, const Call& call) {
   const bool is_virtual = call.kind == Call::Kind::virtual_call && call.point.term != 0 &&
                           caller.terms()[call.point.term].kind == Term::Kind::call;
   return is_virtual ? caller.value(caller.terms().of(call.point.term).front()) : Data{};
-}
-
-// A function with no condition only passes the work on, as a controller, a dispatcher or a transaction's wrapper does.
-bool decides(const Function& function) {
-  return llvm::any_of(function.terms.terms,
-                      [](const Term& term) { return term.is_step() && term.kind <= Term::Kind::refused; });
-}
-
-// Whether a call hands on the whole message, as a router or a mediator does. Its callee is then a handler in effect.
-bool routes(const Provenance& provenance, const CallContext& caller, const Call& call) {
-  if (caller.depth != 0 || call.point.term == 0) return false;
-  return llvm::any_of(caller.terms().of(call.point.term), [&](TermId id) {
-    if (id == 0 || caller.terms()[id].kind != Term::Kind::parameter || caller.value(id).origins != origin::message)
-      return false;
-    const Symbol& parameter = *provenance.meaning(caller.terms()[id].id).symbol;
-    return parameter.shape == Symbol::Shape::object && parameter.type_home != Home::standard;
-  });
-}
-
-// An object's helper methods belong to the same layer as the method that calls them.
-bool stays_in_object(const CallContext& caller, const Call& call) {
-  const Terms& terms = caller.terms();
-  const TermId object = call.point.term == 0 ? 0 : terms.of(call.point.term).front();
-  return object != 0 && terms[object].kind == Term::Kind::parameter && terms[object].position == 0;
-}
-
-// A breadth-first search, in which a call that adds no depth goes to the front.
-void measure_depths(const Provenance& provenance, std::span<CallContext* const> roots,
-                    std::span<CallContext* const> reached) {
-  for (CallContext* context : reached)
-    context->depth = context->is_entry ? 0 : std::numeric_limits<std::uint32_t>::max();
-  for (std::deque<CallContext*> pending(roots.begin(), roots.end()); !pending.empty();) {
-    const CallContext& caller = *pending.front();
-    pending.pop_front();
-    const bool is_layer = decides(caller.function());
-    for (const CallContext::Callee& callee : caller.callees) {
-      const bool descends =
-          is_layer && !stays_in_object(caller, *callee.call) && !routes(provenance, caller, *callee.call);
-      const std::uint32_t depth = caller.depth + (descends ? 1 : 0);
-      if (!callee.context || callee.context->depth <= depth) continue;
-      callee.context->depth = depth;
-      pending.insert(depth == caller.depth ? pending.begin() : pending.end(), callee.context);
-    }
-  }
 }
 
 }  // namespace
@@ -180,100 +100,6 @@ bool Provenance::is_excluded(const CallContext& caller, const CallContext::Calle
   if (number == 0) return false;
   const std::vector<Id> possible = program_.overriders(callee.call->callee, classes_[static_cast<unsigned>(number)]);
   return !possible.empty() && !llvm::is_contained(possible, callee.instance->function->id);
-}
-
-CallContext& Provenance::context_for(CallContext& caller, const CallContext::Callee& callee) {
-  const Function& function = *callee.instance->function;
-  const Point& point = callee.call->point;
-  const auto operands = point.term == 0 ? std::span<const TermId>{} : caller.terms().of(point.term);
-  // A middleware's `next()` has no arguments. The runtime supplies them.
-  if (callee.call->kind == Call::Kind::indirect && operands.size() <= 1 && !function.parameter_types.empty()) {
-    if (CallContext* entry = entries_.lookup(callee.instance)) return *entry;
-  }
-  const bool is_dead = caller.is_dead || callee.is_excluded || caller.value(point.path).is_false();
-  llvm::SmallVector<Data, 8> inputs(function.parameter_types.size() + 1, Data::of(origin::own));
-  for (std::size_t position = 0; position < inputs.size() && !is_dead; ++position) {
-    if (const auto operand = operand_for(caller, *callee.call, function, position)) {
-      inputs[position] = caller.value(*operand);
-      continue;
-    }
-    // A callback is given elements of the library call's ranges, and is itself among the operands.
-    Data any = Data::of(0);
-    for (const TermId operand : operands)
-      any = members_.join(any, caller.value(operand));
-    const bool is_closure =
-        position == 0 && (function.role == Function::Role::lambda || function.name.ends_with("::operator()"));
-    inputs[position] = {is_closure ? origin::own : without(any.origins, origin::chosen), any.known, 0, any.members};
-  }
-
-  CallContext& found = context_with(callee, inputs, is_dead);
-  for (std::size_t position = 0; position < inputs.size(); ++position) {
-    const Data joined = members_.join(found.inputs[position], inputs[position]);
-    found.is_stale |= std::exchange(found.inputs[position], joined) != joined;
-  }
-  return found;
-}
-
-Id Provenance::key_of(const CallContext::Callee& callee, std::span<const Data> inputs, Detail detail) const {
-  Id key = mix(mix(0, address_in_memory(callee.instance)), static_cast<Id>(detail));
-  if (detail <= Detail::nothing) return key;
-  for (const Data& input : inputs) {
-    const Id constant = detail == Detail::constants
-                            ? (static_cast<Id>(input.number) << 2U) | static_cast<Id>(input.known)
-                            : static_cast<Id>(input.exact_class());
-    key = detail == Detail::sender ? mix(key, has(members_.all_origins(input), origin::sender) ? 1 : 0)
-                                   : mix(mix(key, constant), (Id{input.members} << 16U) | input.origins);
-  }
-  return key;
-}
-
-CallContext& Provenance::context_with(const CallContext::Callee& callee, std::span<const Data> inputs, bool is_dead) {
-  std::uint32_t& count = counts_[callee.instance].kept;
-  // A context that only this call uses grows with the call's operands. A new one would leave it unused, and counted.
-  CallContext* previous = callee.context;
-  const bool can_grow = previous && previous->callers.size() == 1 && !previous->is_entry && !is_dead &&
-                        previous->detail > Detail::nothing;
-  const Detail wanted = is_dead ? Detail::dead : can_grow ? previous->detail : detail_of_context(count);
-  for (Detail detail = is_dead ? wanted : Detail::constants;;
-       detail = static_cast<Detail>(static_cast<int>(detail) - 1)) {
-    if (CallContext* known = interned_.lookup(key_of(callee, inputs, detail))) return *known;
-    if (detail == wanted) break;
-  }
-  CallContext& context = can_grow ? *previous : make(*callee.instance, {inputs.begin(), inputs.end()});
-  if (can_grow) {
-    interned_.erase(context.key);
-  } else {
-    ++count;
-  }
-  context.detail = wanted;
-  context.is_dead = is_dead;
-  context.is_shared = !is_dead && wanted < Detail::origins;
-  context.key = key_of(callee, inputs, wanted);
-  return *(interned_[context.key] = &context);
-}
-
-void Provenance::connect(CallContext& caller, CallContext::Callee& callee, CallContext& target) {
-  CallContext* previous = std::exchange(callee.context, &target);
-  if (previous == &target) return;
-  target.callers.push_back({&caller, callee.call});
-  // Most contexts are only used while values grow. Each that is dropped makes room for a more exact one.
-  llvm::SmallVector<std::pair<CallContext*, CallContext::Caller>> left{{previous, {&caller, callee.call}}};
-  while (!left.empty()) {
-    const auto [context, former] = left.pop_back_val();
-    if (!context) continue;
-    llvm::erase(context->callers, former);
-    if (!context->callers.empty() || context->is_entry || context->is_on_stack || context->detail <= Detail::nothing)
-      continue;
-    Counts& counts = counts_[context->instance];
-    if (counts.dropped == most_dropped) continue;
-    ++counts.dropped;
-    --counts.kept;
-    for (const CallContext::Callee& below : context->callees)
-      left.push_back({below.context, {context, below.call}});
-    interned_.erase(context->key);
-    *context = {.is_stale = false, .is_queued = context->is_queued};
-    unused_.push_back(context);
-  }
 }
 
 // Returns false when a new callee must be solved first.
@@ -377,7 +203,7 @@ void Provenance::link_reached() {
               origin::outside);
     }
   }
-  measure_depths(*this, roots_, reached);
+  measure_depths(reached);
 }
 
 const CallContext* Provenance::only_callee(const CallContext& caller, TermId call) const {

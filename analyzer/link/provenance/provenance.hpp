@@ -109,12 +109,19 @@ class Provenance {
   // handler_inputs.cpp
   std::vector<Data> handler_inputs(const Function& handler, Id message_type) const;
 
-  CallContext& make(const Escapes::Instance& instance, std::vector<Data> inputs);
+  // contexts.cpp
+  static std::uint32_t hash_of_operands(const CallContext& caller, const Call& call);
   CallContext& context_for(CallContext& caller, const CallContext::Callee& callee);
   CallContext& context_with(const CallContext::Callee& callee, std::span<const Data> inputs, bool is_dead);
   Id key_of(const CallContext::Callee& callee, std::span<const Data> inputs, CallContext::Detail detail) const;
-  bool is_excluded(const CallContext& caller, const CallContext::Callee& callee) const;
   void connect(CallContext& caller, CallContext::Callee& callee, CallContext& target);
+
+  // depths.cpp
+  void measure_depths(std::span<CallContext* const> reached) const;
+
+  // provenance.cpp
+  CallContext& make(const Escapes::Instance& instance, std::vector<Data> inputs);
+  bool is_excluded(const CallContext& caller, const CallContext::Callee& callee) const;
   void start(CallContext& context);
   bool advance(CallContext& context);
   void finish(CallContext& context);

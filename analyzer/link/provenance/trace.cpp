@@ -1,5 +1,7 @@
 #include "link/provenance/trace.hpp"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace twolane::analyzer {
 namespace {
 
@@ -72,6 +74,10 @@ class Tracer {
         return inside({at.frame, operands[0]}, term.position);
       case Term::Kind::call:
         return inside(at, std::nullopt);
+      case Term::Kind::join:
+        // The head of a loop also takes values from the loop's body, which is followed once.
+        if (joins_.insert({at.frame, at.term}).second) return best(at.frame, operands, context.terms().size() + 1);
+        break;
       default:
         break;
     }
@@ -122,6 +128,7 @@ class Tracer {
   const Provenance& provenance_;
   std::deque<Frame> frames_;
   std::vector<Id> fields_;  // the members that were read on the way, of objects that the program filled
+  llvm::DenseSet<std::pair<const Frame*, TermId>> joins_;
   Trace trace_;
 };
 

@@ -3,9 +3,12 @@
 // RUN: %both_levels -p %t/build | %expect %s
 // RUN: %compare_slices %t/build
 
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
+#include <fstream>
 
 #include "order.hpp"
 
@@ -47,4 +50,31 @@ bool is_existing_folder(const std::string& name) { return ::access(name.c_str(),
 HANDLER void a_function(const Order& order) {
   if (!is_existing_folder(order.id)) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void error_numbers(const Order& order) {
+  if (::mkdir(order.id.c_str(), 0700) != 0) {
+    if (errno == EEXIST) throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+    throw Error("x");
+  }
+  if (::unlink("/run/lock") != 0) {
+    if (errno == ENOENT) throw Error("x");
+  }
+}
+
+HANDLER void the_kind_of_a_file(const Order& order) {
+  struct stat named;
+  if (::stat(order.id.c_str(), &named) != 0) throw Error("x");
+  if (!S_ISDIR(named.st_mode)) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  struct stat own;
+  ::stat("/var/spool", &own);
+  if (!S_ISDIR(own.st_mode)) throw Error("x");
+}
+
+std::ofstream journal;
+HANDLER void a_shared_stream(const Order& order) {
+  journal << order.text;
+  if (!journal) throw Error("x");
 }

@@ -73,6 +73,22 @@ HANDLER void checked(const Order& order) {
   own.at(order.id);
 }
 
+HANDLER void checked_well_enough(const Order& order, std::size_t seat) {
+  if (order.lines.size() >= 2) order.lines.at(1);
+  if (seat < seats.size()) seats.at(seat);
+  seats.at(order.quantity % seats.size());
+  seats.at(std::clamp(order.quantity, 0, 3));
+}
+
+HANDLER void checked_too_little(const Order& order, std::size_t seat) {
+  if (order.lines.size() >= 2) order.lines.at(2);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (!order.lines.empty()) order.lines.at(1);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (seat <= seats.size()) seats.at(seat);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
 HANDLER void caught(const Order& order) {
   try {
     std::stoi(order.text);
@@ -93,6 +109,19 @@ HANDLER void caught(const Order& order) {
 HANDLER void conversions(const Order& order) {
   boost::lexical_cast<std::string>(order.quantity);
   boost::lexical_cast<int>(order.id);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void other_parsers(const Order& order) {
+  std::error_code failure;
+  boost::asio::ip::make_address(order.id, failure);
+  boost::asio::ip::make_address(order.text);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  try {
+    Poco::NumberParser::parse(order.id);
+  } catch (const Poco::Exception&) {
+  }
+  Poco::NumberParser::parse(order.text);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
 

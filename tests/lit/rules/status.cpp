@@ -127,3 +127,19 @@ struct Session {
 HANDLER void a_closed_file(const Order& request, Session& session) {
   if (session.file_handle == -1) throw Error("x");
 }
+
+// Its code cannot be seen.
+struct Reply {
+  int status;
+};
+Reply ask_gateway(const std::string& body);
+HANDLER void http_codes(const Order& order) {
+  if (ask_gateway(order.id).status >= 500) throw Error("x");
+  if (ask_gateway(order.text).status != 200) throw Error("x");
+}
+
+HANDLER void a_status_that_blames_the_argument(const Order& order) {
+  vendor::Client client;
+  if (client.put(order.id).IsInvalidArgument()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
