@@ -40,6 +40,7 @@ class Catalog {
 
   Id id(const clang::Decl* decl);
   Id id(clang::QualType type);
+  Id id(llvm::ArrayRef<clang::TemplateArgument> arguments);
   Id slot(const clang::ValueDecl* variable);
 
   Type::Home home(const clang::Decl* decl);
@@ -79,7 +80,6 @@ class Catalog {
   Id portable_file(clang::SourceLocation location);
   Id compute_id(const clang::Decl* decl);
   Id function_id(const clang::FunctionDecl* function, Id scope);
-  Id id(llvm::ArrayRef<clang::TemplateArgument> arguments);
   Id position(clang::SourceLocation location);
   void add_overrides(const clang::CXXRecordDecl* record, Type& type);
 

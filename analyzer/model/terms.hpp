@@ -52,12 +52,12 @@ enum class Operator : std::uint8_t {
   non_null,    // of a pointer
   has_value,   // of an optional or the like
   arithmetic,  // `position` tells the operators apart
-  address,
-  content,   // of a pointer or an optional
-  each,      // an element, in a loop over all
-  index,     // {array, index}
-  downcast,  // dynamic_cast
-  put,       // {container, key, value}: the container afterwards
+  address,     // also an optional that was assigned this value
+  content,     // of a pointer or an optional
+  each,        // an element, in a loop over all; `position` tells nested loops over one range apart
+  index,       // {array, index}
+  downcast,    // dynamic_cast, or typeid with `position` 0; `position` tells the target types apart
+  put,         // {container, key, value}: the container afterwards
   // {container, element}: the container after that element was changed in place. `position` is 1 if a getter or a
   // lambda has changed it, and so may have changed any member.
   update,
@@ -65,6 +65,9 @@ enum class Operator : std::uint8_t {
 };
 
 inline bool is_comparison(Operator op) { return op <= Operator::greater_equal; }
+
+// A term's `position` for a type or for template arguments. It is 0 only for the id 0.
+inline std::uint16_t variant_of(Id id) { return id == 0 ? 0 : static_cast<std::uint16_t>((id % 0xFFFFU) + 1); }
 
 // A value, or a step of a path. The operands of a call are its object, or 0, and then its arguments; a `position`
 // counts them, and the parameters, in that way.
@@ -79,8 +82,8 @@ struct Term {
     stored,     // {object, value}: the object after the field was assigned
     join,       // any of the operands; only at the head of a loop may one come later
     operation,  // `id` is an Operator; a comparison's `position` is 1 for floating point
-    call,       // of a project function, or through a pointer
-    library,    // a call of any other function
+    call,       // of a project function, or through a pointer; `position` tells template arguments apart
+    library,    // the same, of any other function
     output,     // {call, value before}: the operand at `position` after the call
     chosen,     // {value, path}: a value that is only used on that path
     // The steps. The first operand of each is the step before it.

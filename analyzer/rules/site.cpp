@@ -9,6 +9,14 @@ std::string spaced(const std::string& first, const std::string& second) {
   return first + (first.empty() || second.empty() ? "" : " ") + second;
 }
 
+// `my_assert` and `assert_fail` are assertions. `assert_can_ship` and `assert_not_empty` are as often rules.
+bool is_assertion(const Function& helper) {
+  const std::string_view name = helper.name;
+  const Words words(name.substr(name.rfind(':') + 1));
+  return words.has_any("assertion|unreachable") ||
+         (words.has_any("assert") && (helper.never_returns || words.snake_case(name.size()).ends_with("assert")));
+}
+
 // The guard that a throw helper's caller supplies in place of `guard`, or null if the helper decides for itself.
 const Guard* callers_guard(const Escapes::Instance& helper, const Guard& guard) {
   const Call& call = *helper.call;
@@ -38,7 +46,7 @@ Site site_of(const Escapes::Raise& raise, const CallContext* context) {
     site.also_at.push_back(site.location);
     site.also_at.insert(site.also_at.end(), outer.macros.begin(), outer.macros.end());
     site.message = {spaced(outer.message.narrow, site.message.narrow), spaced(outer.message.wide, site.message.wide)};
-    site.is_assertion |= outer.is_assertion || Words(site.instance->function->name).has_any("assert*|unreachable");
+    site.is_assertion |= outer.is_assertion || is_assertion(*site.instance->function);
     site.instance = site.instance->caller;
     site.location = call.location;
     site.place = call.place;

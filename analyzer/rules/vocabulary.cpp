@@ -45,10 +45,8 @@ constexpr std::string_view bug =
     "internal|unexpected*|unhandled|uninitiali*|not initiali*|already initiali*|nullptr|pointer|"
     "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned|not loaded";
 constexpr std::string_view declared_bug =
-    "internal error|server error|logic error|bug|invariant|assert|assertion fail*|impossible|never happen|not "
-    "happen|cant "
-    "happen|cannot happen|"
-    "never be reached|not reach|never get here|unreachable code|todo|fixme|"
+    "internal error|server error|logic error|bug|invariant|assert|assertion fail*|never happen|not happen|"
+    "cant happen|cannot happen|never be reached|not reach|never get here|unreachable code|todo|fixme|"
     "programming error|sanity|null pointer|called|call to|must call|before calling";
 
 // The names of HTTP's and gRPC's codes.
@@ -97,7 +95,9 @@ Tone tone_of(const ThrowWords& words) {
   // overrides it unless it speaks of a failure.
   const bool is_plain = words.has_evidence && !words.message.empty() && !tone.failure && !tone.outage;
   if (is_plain) tone.bug = message.has_any(bug) || says(damage);
-  tone.declares_bug = message.has_any(declared_bug) ||
+  // "Impossible to ship" only says "cannot".
+  const bool is_impossible = message.has_any("impossible") && !message.has_any("impossible to");
+  tone.declares_bug = is_impossible || message.has_any(declared_bug) ||
                       (type.has_any(declared_bug) && ((!message.has_any(refusal) && !is_plain) || tone.names_code));
   // A type that takes a code serves both lanes, so only the code tells them apart.
   if (words.code == Blame::sender) return {.plain_refusal = tone.plain_refusal, .refusal = true};

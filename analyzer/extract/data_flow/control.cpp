@@ -238,6 +238,20 @@ TermId DataFlow::range_of(const CXXForRangeStmt* loop) {
   return record && catalog_.is_project(record) ? table_.join({range, first}) : range;
 }
 
+// How many of the loops around the current statement may walk this range.
+unsigned DataFlow::loops_over(TermId range) const {
+  const Terms& terms = table_.terms();
+  const auto may_be_same = [&](TermId other) {
+    return other == range ||
+           (other != 0 && range != 0 && terms[other].kind == terms[range].kind && terms[other].id == terms[range].id);
+  };
+  unsigned count = 0;
+  for (TermId step = table_.enclosing_step(path_); step != 0; step = table_.enclosing_step(terms.of(step).front())) {
+    if (terms[step].kind == Term::Kind::loop && terms[step].position == 0 && may_be_same(terms.of(step)[1])) ++count;
+  }
+  return count;
+}
+
 void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* body, const Expr* increment) {
   const auto* each = dyn_cast<CXXForRangeStmt>(loop);
   const auto* last_test = isa<DoStmt>(loop) ? strip(increment) : nullptr;
@@ -270,7 +284,7 @@ void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* bod
   if (condition || each) path_ = table_.step(Term::Kind::loop, {path_, test}, condition ? 1 : 0);
   const TermId start = path_;
   if (each) {
-    declare(each->getLoopVariable(), table_.operation(Operator::each, {range}));
+    declare(each->getLoopVariable(), table_.operation(Operator::each, {range}, loops_over(range) - 1));
     if (named_variable(each->getRangeInit()) && may_change_range(each))
       add_alias(each->getLoopVariable(), each->getRangeInit());
   }

@@ -106,6 +106,7 @@ class DataFlow {
   void run_case(const clang::SwitchCase* label);
   TermId matches(const clang::SwitchCase* label);
   TermId range_of(const clang::CXXForRangeStmt* loop);
+  unsigned loops_over(TermId range) const;
   void run_loop(const clang::Stmt* loop, const clang::Expr* condition, const clang::Stmt* body,
                 const clang::Expr* increment);
   void note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId start);

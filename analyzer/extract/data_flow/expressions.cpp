@@ -132,13 +132,15 @@ TermId DataFlow::compute(const Expr* expr) {
     return made->shouldNullCheckAllocation() ? object : table_.operation(Operator::address, {object});
   }
   if (const auto* cast = dyn_cast<CastExpr>(expr))
-    return table_.operation(Operator::downcast, {value(cast->getSubExpr())});
+    return table_.operation(Operator::downcast, {value(cast->getSubExpr())}, variant_of(catalog_.id(cast->getType())));
   if (const auto* awaited = dyn_cast<CoroutineSuspendExpr>(expr)) return value(awaited->getOperand());
   if (const auto* block = dyn_cast<StmtExpr>(expr)) {
     run(block->getSubStmt());
     const auto* last = dyn_cast_or_null<Expr>(block->getSubStmt()->body_back());
     return last ? current(last) : 0;
   }
+  if (const auto* asked = dyn_cast<CXXTypeidExpr>(expr); asked && asked->isPotentiallyEvaluated())
+    return table_.operation(Operator::downcast, {value(asked->getExprOperand())});
   if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(expr))
     return table_.add({.kind = Term::Kind::literal});
   llvm::SmallVector<TermId> parts;
@@ -244,7 +246,8 @@ TermId DataFlow::binary(const BinaryOperator* expr) {
   }
   second = value(expr->getRHS());
   if (expr->isCommaOp()) return second;
-  if (expr->isPtrMemOp()) return first;
+  // It is some part of the object, and so equal to nothing else.
+  if (expr->isPtrMemOp()) return expr->getRHS()->getType()->isMemberDataPointerType() ? table_.join({first, 0}) : first;
   if (expr->isRelationalOp() || expr->isEqualityOp()) return compare(expr->getOpcode(), left, expr->getRHS());
   return table_.operation(Operator::arithmetic, {first, second}, expr->getOpcode());
 }

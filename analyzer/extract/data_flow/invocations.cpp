@@ -22,9 +22,33 @@ bool is_copy_assignment(const FunctionDecl* function) {
   return method && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
 }
 
+// Whether an assignment gives an optional a value, and not another optional or `nullopt`.
+bool fills_optional(const Invocation& assignment) {
+  const auto type_of = [](const Expr* operand) { return simple_name(class_of(operand->getType())); };
+  const Expr* given = strip(assignment.arguments.front());
+  // A number is first converted to an optional.
+  if (const auto* made = dyn_cast<CXXConstructExpr>(given);
+      made && made->getNumArgs() == 1 && type_of(made) == "optional")
+    given = strip(made->getArg(0));
+  return type_of(strip(assignment.object)) == "optional" && !is_one_of(type_of(given), "optional|nullopt_t|none_t");
+}
+
 std::size_t written_arguments(const Invocation& call) {
   return static_cast<std::size_t>(
       llvm::count_if(call.arguments, [](const Expr* one) { return !isa<CXXDefaultArgExpr>(one); }));
+}
+
+// Of `get<1>(pair)` or `Rules<Order>::allows(id)`. 0 where the operands' types decide them.
+Id chosen_template_arguments(const Invocation& call, Catalog& catalog) {
+  const auto* written = dyn_cast<CallExpr>(call.expr);
+  const Expr* name = written ? written->getCallee()->IgnoreParenImpCasts() : nullptr;
+  const auto* function = dyn_cast_or_null<DeclRefExpr>(name);
+  const auto* member = dyn_cast_or_null<MemberExpr>(name);
+  const TemplateArgumentList* own = call.callee->getTemplateSpecializationArgs();
+  if (own && ((function && function->hasExplicitTemplateArgs()) || (member && member->hasExplicitTemplateArgs())))
+    return catalog.id(own->asArray());
+  const auto* owner = dyn_cast<ClassTemplateSpecializationDecl>(call.callee->getDeclContext());
+  return owner && function && !call.object ? catalog.id(owner) : 0;
 }
 
 // Whether the function may be a validation: it can throw, and it returns nothing or is named like a check.
@@ -82,6 +106,7 @@ TermId DataFlow::invoke(const Invocation& call) {
   }
   const bool is_library = callee && !catalog_.is_project(callee);
   const Term described{.kind = is_library ? Term::Kind::library : Term::Kind::call,
+                       .position = callee ? variant_of(chosen_template_arguments(call, catalog_)) : std::uint16_t{0},
                        .id = callee ? symbols_.of(callee) : 0};
   const TermId term = table_.add(located(described, call.expr->getExprLoc()), operands);
   points_[call.expr] = {term, path_};
@@ -117,7 +142,8 @@ std::optional<TermId> DataFlow::as_builtin(const Invocation& call, llvm::ArrayRe
   const bool is_pointer = call.object && is_smart_pointer(strip(call.object)->getType());
   if (symbol == OO_Equal && call.object && operands.size() == 2 &&
       (is_library || is_pointer || is_copy_assignment(callee))) {
-    assign(call.object, conditional(operands[1], call.object), Write::replaces);
+    const TermId given = fills_optional(call) ? table_.operation(Operator::address, {operands[1]}) : operands[1];
+    assign(call.object, conditional(given, call.object), Write::replaces);
     return operands[1];
   }
   if (const auto* infix = dyn_cast<CXXOperatorCallExpr>(call.expr);

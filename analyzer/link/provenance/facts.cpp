@@ -38,6 +38,10 @@ Id place_of(const Formula* container) {
   return container->kind == Kind::field ? container->id : container->key;
 }
 
+bool is_size_of(const Formula& size, const Formula& container) {
+  return size.kind == Kind::size && place_of(size.operands[0]) == place_of(&container);
+}
+
 // The types that are thrown in the branch that a `refused` step has passed.
 llvm::SmallVector<Id, 2> thrown_at(const Provenance& provenance, FrameTerm step) {
   const CallContext& context = *step.frame->context;
@@ -235,9 +239,7 @@ bool Facts::repeats_call(FrameTerm call) {
 
 // Whether the conditions compare a container's size only with constants and the index, and let the index past its end.
 bool Facts::checks_too_little(const Formula& container, const Formula& index) const {
-  const auto is_size = [&](const Formula& part) {
-    return part.kind == Kind::size && place_of(part.operands[0]) == place_of(&container);
-  };
+  const auto is_size = [&](const Formula& part) { return is_size_of(part, container); };
   const auto has_size = [&](const Fact& fact) { return any_part(*fact.formula, is_size); };
   if (llvm::any_of(alternatives_, has_size)) return false;
   Constraints taken;
@@ -247,8 +249,7 @@ bool Facts::checks_too_little(const Formula& container, const Formula& index) co
     const auto sides = llvm::ArrayRef(fact.formula->operands);
     const auto [measured, other] = is_size(*sides[0]) ? std::pair(sides[0], sides[1]) : std::pair(sides[1], sides[0]);
     if (!is_size(*measured) || measured->operands[0]->key != container.key) return false;
-    const bool bounds_index = index.kind == Kind::number ? other->kind == Kind::number : other->key == index.key;
-    if (!bounds_index) return false;
+    if (other->kind != Kind::number && other->key != index.key) return false;
     size = measured;
     taken.assume(*fact.formula, fact.holds);
   }
@@ -259,6 +260,30 @@ bool Facts::checks_too_little(const Formula& container, const Formula& index) co
 bool Facts::is_kept_in_range(const Formula& index) const {
   if (index.kind == Kind::call) return is_one_of(provenance_.meaning(index.id).symbol->last_name(), "min|clamp");
   return index.is(Operator::arithmetic) && index.operands.size() > 1 && index.operands[1]->kind == Kind::size;
+}
+
+// Whether an optional has been given a value on every path, as by `if (!limit) limit = 10;`.
+bool Facts::is_filled(TermId optional, int depth) const {
+  if (optional == 0 || depth > deepest_check) return false;
+  const Terms& terms = frame_.context->terms();
+  const Term& term = terms[optional];
+  const auto operands = terms.of(optional);
+  if (term.kind == Term::Kind::chosen) return is_filled(operands[0], depth);
+  if (term.kind == Term::Kind::output)
+    return provenance_.meaning(terms[operands[0]].id).symbol->last_name() == "emplace";
+  if (term.kind != Term::Kind::join) return term.is(Operator::address);
+  const auto is_replaced_if_empty = [&](TermId before) {
+    return llvm::any_of(operands, [&](TermId other) {
+      const TermId path = other != 0 && terms[other].kind == Term::Kind::chosen ? terms.of(other)[1] : 0;
+      if (path == 0 || terms[path].kind != Term::Kind::branch) return false;
+      TermId test = terms.of(path)[1];
+      const bool is_negated = test != 0 && terms[test].is(Operator::negation);
+      if (is_negated) test = terms.of(test).front();
+      return is_negated == (terms[path].position != 0) && test != 0 && terms[test].is(Operator::has_value) &&
+             terms.of(test).front() == before;
+    });
+  };
+  return llvm::all_of(operands, [&](TermId one) { return is_filled(one, depth + 1) || is_replaced_if_empty(one); });
 }
 
 bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
@@ -276,7 +301,8 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
   };
   if ((what == key && was_filled(&subject, input)) || (what == index && is_kept_in_range(input)) || repeats_call(call))
     return true;
-  if (what == index && checks_too_little(subject, input)) return false;
+  if (what == absence && is_filled(operands[0], 0)) return true;
+  const bool is_size_checked = what == index && !checks_too_little(subject, input);
   return mentions([&](const Formula& part) {
     const Symbol* callee = part.kind == Kind::call ? provenance_.meaning(part.id).symbol : nullptr;
     // A predicate or a check in the project that is too long to inline.
@@ -289,10 +315,12 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
         return part.kind == Kind::contains && is_input(*part.operands[1]) &&
                place_of(part.operands[0]) == place_of(&subject);
       case index:
-        return (part.kind == Kind::size && place_of(part.operands[0]) == place_of(&subject)) ||
-               (input.kind != Kind::number && part.is_comparison() && !part.is(Operator::equal) &&
-                !part.is(Operator::unequal) && (part.operands[1]->kind != Kind::number || part.operands[1]->id != 0) &&
-                takes(part, input));
+        if (is_size_of(part, subject)) return is_size_checked;
+        // The index may also be compared with a limit that stands for the size.
+        return input.kind != Kind::number && part.is_comparison() && !part.is(Operator::equal) &&
+               !part.is(Operator::unequal) && (part.operands[1]->kind != Kind::number || part.operands[1]->id != 0) &&
+               llvm::none_of(part.operands, [&](const Formula* side) { return is_size_of(*side, subject); }) &&
+               takes(part, input);
       case absence:
         return (part.is(Operator::has_value) || callee) && takes(part, input);
       default:

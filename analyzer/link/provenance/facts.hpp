@@ -40,6 +40,7 @@ class Facts {
   bool repeats_call(FrameTerm call);
   bool checks_too_little(const Formula& container, const Formula& index) const;
   bool is_kept_in_range(const Formula& index) const;
+  bool is_filled(TermId optional, int depth) const;
   bool mentions(llvm::function_ref<bool(const Formula&)> wanted) const;
 
   const Provenance& provenance_;

@@ -13,6 +13,21 @@ using Kind = Formula::Kind;
 constexpr int deepest_formula = 40;
 constexpr std::size_t most_formulas = 4000;
 
+// The latest change in place to the container of `element` that may have written `field`, or 0.
+TermId last_change(const Terms& terms, TermId element, Id field) {
+  for (int step = 0; element != 0 && step < deepest_formula; ++step) {
+    const Term& term = terms[element];
+    if (term.is(Operator::update)) {
+      const TermId changed = terms.of(element)[1];
+      if (changed == 0 || terms[changed].kind != Term::Kind::stored || terms[changed].id == field) return element;
+    } else if (term.kind != Term::Kind::library && !term.is(Operator::content) && !term.is(Operator::index)) {
+      return 0;
+    }
+    element = terms.subject(element);
+  }
+  return 0;
+}
+
 }  // namespace
 
 const Formula& Formulas::make(Kind kind, Id id, llvm::ArrayRef<const Formula*> operands) {
@@ -118,6 +133,7 @@ const Formula& Formulas::build(FrameTerm at) {
       const bool repeats = only_asks(at) || (callee && callee->context->is_pure());
       if (!repeats || operands.empty()) operands.push_back(&opaque(at));
       const Formula& call = make(Kind::call, term.id, operands);
+      formulas_.back().key = combine(call.key, term.position);
       formulas_.back().call = at;
       return call;
     }
@@ -182,7 +198,7 @@ const Formula& Formulas::library(FrameTerm at) {
   if (!is_pure) operands.push_back(&opaque(at));
   const Formula& call = make(Kind::call, term.id, operands);
   // The const and the other overload of a method give the same.
-  Id key = id_of(name);
+  Id key = combine(id_of(name), term.position);
   for (const Formula* operand : operands)
     key = combine(key, operand->key);
   formulas_.back().key = key;
@@ -262,7 +278,9 @@ const Formula* Formulas::find_member(FrameTerm object, Id field) {
     const Frame* callee = enter(object);
     if (callee && callee->context->terms().result != 0) return member({callee, callee->context->terms().result}, field);
   }
-  return &make(Kind::field, field, {&of(object)});
+  const TermId change = last_change(terms, object.term, field);
+  return change == 0 ? &make(Kind::field, field, {&of(object)})
+                     : &make(Kind::field, field, {&of(object), &opaque({object.frame, change})});
 }
 
 }  // namespace twolane::analyzer

@@ -126,7 +126,7 @@ Meaning::Role role_in_standard(const Symbol& symbol) {
   }
   if (is_one_of(name, "make_unique|make_shared|allocate_shared")) return allocates;
   if (name == "invoke" || (name == "operator()" && whole.find("function") != std::string_view::npos)) return invokes;
-  if (symbol.is_constructor || name.starts_with("make_") || name.ends_with("_cast") ||
+  if (symbol.is_constructor || name.starts_with("make_") || (name.ends_with("_cast") && name != "any_cast") ||
       is_one_of(name,
                 "get|lock|ref|cref|bind|bind_front|async|exchange|shared_from_this|begin|cbegin|front|back|top")) {
     return holds;

@@ -24,6 +24,21 @@ Data receiver_of(const CallContext& caller, const Call& call) {
   return is_virtual ? caller.value(caller.terms().of(call.point.term).front()) : Data{};
 }
 
+// Whether code that the slice leaves out may show that a call does not run, or runs another override.
+bool depends_on_outside(const CallContext& caller, const Call& call) {
+  if (has(caller.value(call.point.path).origins, origin::outside)) return true;
+  if (!has(receiver_of(caller, call).origins, origin::outside) || caller.callees_of(call.point.term).size() < 2)
+    return false;
+  // An object's own methods cannot change its class.
+  const Terms& terms = caller.terms();
+  TermId object = terms.of(call.point.term).front();
+  while (object != 0 && terms[object].kind == Term::Kind::output && terms[object].position == 0 &&
+         terms[terms.of(object)[0]].kind == Term::Kind::call) {
+    object = terms.of(object)[1];
+  }
+  return has(caller.value(object).origins, origin::outside);
+}
+
 }  // namespace
 
 std::span<const CallContext::Callee> CallContext::callees_of(TermId call) const {
@@ -197,10 +212,7 @@ void Provenance::link_reached() {
       if (!callee.context) continue;
       reach(*callee.context);
       callee.context->callers.push_back({&caller, callee.call});
-      callee.context->rests_on_outside |=
-          caller.rests_on_outside ||
-          has(with(caller.value(callee.call->point.path).origins, receiver_of(caller, *callee.call).origins),
-              origin::outside);
+      callee.context->rests_on_outside |= caller.rests_on_outside || depends_on_outside(caller, *callee.call);
     }
   }
   measure_depths(reached);

@@ -81,3 +81,15 @@ struct Connection {
   Statement* find_statement(const std::string& table);
 } connection;
 HANDLER void a_handle_from_unseen_code(const Order& order) { connection.find_statement(order.id)->bind(order.text); }
+
+void debug_assert(bool holds) {
+  if (!holds) throw Error("x");
+}
+void assert_argument(bool holds) {
+  if (!holds) throw Error("x");
+}
+HANDLER void helpers_named_assert(const Order& order) {
+  debug_assert(order.quantity != 7);
+  assert_argument(order.quantity > 0);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -85,6 +85,8 @@ HANDLER void checked_too_little(const Order& order, std::size_t seat) {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (!order.lines.empty()) order.lines.at(1);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (!seats.empty()) seats.at(order.quantity);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (seat <= seats.size()) seats.at(seat);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
@@ -129,4 +131,20 @@ HANDLER void json_cpp(const Json::Value& request) {
   request["count"].asInt();
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (request["size"].isInt()) request["size"].asInt();
+}
+
+HANDLER void optionals_that_were_given_a_value(const std::optional<int>& limit, int page) {
+  std::optional<int> assigned;
+  assigned = page;
+  assigned.value();
+  std::optional<int> emplaced = limit;
+  emplaced.emplace(page);
+  emplaced.value();
+  std::optional<int> with_default = limit;
+  if (!with_default) with_default = 10;
+  with_default.value();
+  std::optional<int> sometimes = limit;
+  if (page > 1) sometimes = 10;
+  sometimes.value();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }

@@ -68,6 +68,10 @@ HANDLER void called_the_programs_own_fault(const Name& name) {
 HANDLER void other_senses(const Order& order) {
   if (order.text.empty()) throw Error("the request has no SAML assertion");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (order.quantity == 5) throw Error("impossible to pack five");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (order.quantity == 6) throw Error("impossible state");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (order.quantity == 7) throw Error("seven is not implemented");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
