@@ -36,7 +36,7 @@ constexpr std::string_view machinery =
     "thread*|response|try again";
 constexpr std::string_view operations =
     "commit|rollback|save|saved|persist*|update|write|flush|send|sent|publish|exec*|ping|affected";
-constexpr std::string_view failure = "failed|failure|unable to|could not|couldnt|error while|error during";
+constexpr std::string_view failure = "failed|failure|unable to|could not|couldnt|error while|error during|timed out";
 
 constexpr std::string_view races = "concurrent*|optimistic|race|expected version|version conflict|version mismatch";
 
@@ -46,7 +46,7 @@ constexpr std::string_view bug =
     "iterator|buffer|precondition|postcondition|attempt to|attempted to|unset|returned|not loaded";
 constexpr std::string_view declared_bug =
     "internal error|server error|logic error|bug|invariant|assert|assertion fail*|never happen|not happen|"
-    "cant happen|cannot happen|never be reached|not reach|never get here|unreachable code|todo|fixme|"
+    "be impossible|cant happen|cannot happen|never be reached|not reach|never get here|unreachable code|todo|fixme|"
     "programming error|sanity|null pointer|called|call to|must call|before calling";
 
 // The names of HTTP's and gRPC's codes.
@@ -95,8 +95,8 @@ Tone tone_of(const ThrowWords& words) {
   // overrides it unless it speaks of a failure.
   const bool is_plain = words.has_evidence && !words.message.empty() && !tone.failure && !tone.outage;
   if (is_plain) tone.bug = message.has_any(bug) || says(damage);
-  // "Impossible to ship" only says "cannot".
-  const bool is_impossible = message.has_any("impossible") && !message.has_any("impossible to");
+  // "Impossible to ship" and "delivery impossible" only say "cannot".
+  const bool is_impossible = message.snake_case(1) == "impossible" && !message.has_any("impossible to|impossible de");
   tone.declares_bug = is_impossible || message.has_any(declared_bug) ||
                       (type.has_any(declared_bug) && ((!message.has_any(refusal) && !is_plain) || tone.names_code));
   // A type that takes a code serves both lanes, so only the code tells them apart.

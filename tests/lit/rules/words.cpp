@@ -70,6 +70,8 @@ HANDLER void other_senses(const Order& order) {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (order.quantity == 5) throw Error("impossible to pack five");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (order.quantity == 4) throw Error("delivery impossible");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (order.quantity == 6) throw Error("impossible state");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (order.quantity == 7) throw Error("seven is not implemented");
@@ -122,5 +124,13 @@ HANDLER void state_that_is_seen_whole(int flight) {
   if (free_seats[flight] == 0) throw SeatUnavailable("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (free_seats[flight] == 1) throw StorageUnavailable("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+}
+
+struct Timeout : Error {
+  using Error::Error;
+};
+HANDLER void a_wait_that_the_message_limits(int seconds) {
+  if (seconds < 1) throw Timeout("timed out waiting for the reply");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
 }
