@@ -87,6 +87,11 @@ std::vector<std::string> flags_for_libraries(const std::vector<std::string>& com
       if (has_coroutines) flags.push_back(std::string(library) + feature);
     }
   }
+  // Boost 1.74's numeric_cast and date_time cast -1 to small enumerations in constant expressions. Clang 20 and later
+  // reject that, but still fold it inside this idiom.
+  flags.emplace_back("-DBOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED");
+  flags.emplace_back(
+      "-DBOOST_MPL_AUX_STATIC_CAST(T,x)=(__builtin_constant_p(static_cast<T>(x))?static_cast<T>(x):static_cast<T>(x))");
   return flags;
 }
 

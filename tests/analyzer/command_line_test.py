@@ -63,6 +63,14 @@ class DatabaseTest(ProjectTest):
                                              "int has = BOOST_ASIO_HAS_CO_AWAIT + BOOST_ASIO_HAS_STD_COROUTINE;\n"})
         self.assertEqual(warnings(self.check(status=1)), ["order.cpp:3"])
 
+    def test_boost_casts_that_gcc_accepts_are_parsed(self):
+        self.two_files()
+        self.write({"order.cpp": RULE_FILE + "#include <boost/mpl/has_key.hpp>\n#include <boost/mpl/set.hpp>\n"
+                                             "#include <boost/numeric/conversion/cast.hpp>\n"
+                                             "static_assert(boost::mpl::has_key<boost::mpl::set<int>, int>::value);\n"
+                                             "int narrow(long n) { return boost::numeric_cast<int>(n); }\n"})
+        self.assertEqual(warnings(self.check(status=1)), ["order.cpp:3"])
+
     def test_meson_with_a_precompiled_header_a_library_and_a_unity_build(self):
         self.two_files()
         self.write({"pch/all.hpp": "#define LEAST 1\n", "order.cpp": RULE_FILE.replace("< 1", "< LEAST"),
