@@ -1,7 +1,6 @@
 #include "extract/wording.hpp"
 
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
@@ -68,6 +67,12 @@ void Wording::advance(const Stmt* stmt) {
     return;
   }
   const Invocation call = invocation_of(stmt);
+  if (isa<CXXThrowExpr>(stmt) ||
+      (call.callee && (call.callee->isNoReturn() || Words(simple_name(call.callee)).has_any("throw|raise")))) {
+    llvm::SmallVector<const Expr*> read;
+    text_of(cast<Expr>(stmt), true, [&](const Expr* write) { read.push_back(write); });
+    thrown_.insert(read.begin(), read.end());
+  }
   if (!call.callee) return;
   const OverloadedOperatorKind symbol = call.callee->getOverloadedOperator();
   if ((symbol == OO_Equal || symbol == OO_PlusEqual) && call.object && call.arguments.size() == 1) {
@@ -102,8 +107,15 @@ bool Wording::names_parameter(const Expr* expr) const {
 }
 
 ThrowText Wording::of(const Expr* expr) const {
-  ThrowText result;
-  const auto add = [](std::string& text, llvm::StringRef part) {
+  const auto ignore = [](const Expr* /*write*/) {};
+  ThrowText result{text_of(expr, false, ignore), text_of(expr, true, ignore)};
+  if (result.exact == result.narrow) result.exact = {};
+  return result;
+}
+
+std::string Wording::text_of(const Expr* expr, bool is_exact, llvm::function_ref<void(const Expr*)> visit) const {
+  std::string text;
+  const auto add = [&](llvm::StringRef part) {
     if (part.empty() || text.size() >= longest_wording) return;
     if (!text.empty()) text += ' ';
     text += part.take_front(longest_wording);
@@ -117,27 +129,35 @@ ThrowText Wording::of(const Expr* expr) const {
       if (const auto* predefined = dyn_cast<PredefinedExpr>(stmt)) function_name = predefined->getFunctionName();
       if (const auto* literal = dyn_cast<StringLiteral>(stmt); literal && literal != function_name) {
         if (literal->getCharByteWidth() == 1) {
-          add(result.narrow, without_position(literal, catalog_.context().getSourceManager()));
-        } else {
-          add(result.wide, ascii_of(literal));
+          add(without_position(literal, catalog_.context().getSourceManager()));
+        } else if (is_exact) {
+          add(ascii_of(literal));
         }
       }
       const auto* reference = dyn_cast<DeclRefExpr>(stmt);
       if (!reference || !seen.insert(reference->getDecl()).second) return true;
       const ValueDecl* decl = reference->getDecl();
-      if (isa<EnumConstantDecl>(decl) || simple_name(decl).ends_with("strerror")) add(result.narrow, simple_name(decl));
+      if (isa<EnumConstantDecl>(decl) || simple_name(decl).ends_with("strerror")) add(simple_name(decl));
       const auto* variable = dyn_cast<VarDecl>(decl);
       if (!variable || isa<ParmVarDecl>(variable)) return true;
       const Invocation source = invocation_of(strip(variable->getInit()));
       const bool is_fetched = source.callee && !isa<CXXConstructorDecl>(source.callee) &&
                               !source.callee->isOverloadedOperator() && !simple_name(source.callee).contains("format");
       if (variable->getInit() && !is_fetched) pending.push_back(variable->getInit());
-      llvm::append_range(pending, writes_.lookup(decl));
-      llvm::append_range(pending, member_writes_.lookup(decl));
+      for (const auto& writes : {writes_.lookup(decl), member_writes_.lookup(decl)}) {
+        // One stream is often used for several throws, and each writes its own text to it.
+        const auto is_thrown = [&](const Expr* write) { return thrown_.contains(write); };
+        const bool is_reused = is_exact && !llvm::all_of(writes, is_thrown);
+        for (const Expr* write : writes) {
+          if (is_reused && is_thrown(write)) continue;
+          pending.push_back(write);
+          visit(write);
+        }
+      }
       return true;
     });
   }
-  return result;
+  return text;
 }
 
 }  // namespace twolane::analyzer

@@ -141,10 +141,11 @@ struct CatchClause {
 // The literals and constants that go into an exception.
 struct ThrowText {
   std::string narrow;  // it is a part of a finding's identity in a baseline
-  std::string wide;    // the ASCII characters of literals such as L"..."
+  // With literals such as L"...", and without what was written for earlier throws. Empty if it equals `narrow`.
+  std::string exact;
 
-  std::string all() const { return wide.empty() ? narrow : narrow + " " + wide; }
-  static auto fields(auto& s) { return std::tie(s.narrow, s.wide); }
+  const std::string& all() const { return exact.empty() ? narrow : exact; }
+  static auto fields(auto& s) { return std::tie(s.narrow, s.exact); }
 };
 
 // The evidence for judging a throw, or a call that may turn out to be to a throw helper.

@@ -45,7 +45,7 @@ Site site_of(const Escapes::Raise& raise, const CallContext* context) {
     const Circumstances& outer = call.circumstances.front();
     site.also_at.push_back(site.location);
     site.also_at.insert(site.also_at.end(), outer.macros.begin(), outer.macros.end());
-    site.message = {spaced(outer.message.narrow, site.message.narrow), spaced(outer.message.wide, site.message.wide)};
+    site.message = {spaced(outer.message.narrow, site.message.narrow), spaced(outer.message.all(), site.message.all())};
     site.is_assertion |= outer.is_assertion || is_assertion(*site.instance->function);
     site.instance = site.instance->caller;
     site.location = call.location;

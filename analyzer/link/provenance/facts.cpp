@@ -324,7 +324,9 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
       case absence:
         return (part.is(Operator::has_value) || callee) && takes(part, input);
       default:
-        return callee && takes(part, input) &&
+        if (part.kind == Kind::field) return provenance_.meaning(part.id).symbol->name == "type" && takes(part, input);
+        // A value that is not null can still have the wrong type.
+        return callee && takes(part, input) && !Words(callee->last_name()).has_any("null|nil|member|defined") &&
                Words(callee->last_name()).has_any("is|isdigit|all of|any of|none of|not of|regex|accept|strspn|type");
     }
   });

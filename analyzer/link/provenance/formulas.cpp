@@ -190,7 +190,7 @@ const Formula& Formulas::library(FrameTerm at) {
     return make(Kind::operation, static_cast<Id>(Operator::equal),
                 {&make(Kind::size, 0, operands), &make(Kind::number, 0)});
   }
-  if (operands.size() == 2 && is_one_of(name, "contains|count")) return make(Kind::contains, 0, operands);
+  if (operands.size() == 2 && is_one_of(name, "contains|count|has_field")) return make(Kind::contains, 0, operands);
   if (operands.size() == 2 && is_one_of(name, "at|operator[]"))
     return make(Kind::operation, static_cast<Id>(Operator::index), operands);
   if (operands.size() == 1 && name == "value") return *operands.front();

@@ -7,6 +7,7 @@
 // RUN:   | %expect %s --check-prefixes=CHECK,LISTED
 
 #include <algorithm>
+#include <msgpack.hpp>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <vendor.hpp>
@@ -131,6 +132,27 @@ HANDLER void json_cpp(const Json::Value& request) {
   request["count"].asInt();
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (request["size"].isInt()) request["size"].asInt();
+  if (!request["page"].isNull()) request["page"].asInt();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void rest_sdk(const web::json::value& request) {
+  request.at("id");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (request.has_field("page")) request.at("page").as_integer();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}'as_integer' throws
+}
+
+HANDLER void message_pack(const std::string& body, const msgpack::object& request) {
+  msgpack::unpack(body.data(), body.size());
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (request.type == msgpack::type::STR) request.as<std::string>();
+  try {
+    request.as<double>();
+  } catch (const msgpack::type_error&) {
+  }
+  request.as<int>();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
 
 HANDLER void optionals_that_were_given_a_value(const std::optional<int>& limit, int page) {

@@ -3,6 +3,8 @@
 // RUN: %both_levels -p %t/build | %expect %s
 // RUN: %compare_slices %t/build
 
+#include <sstream>
+
 #include "order.hpp"
 
 bool is_up;
@@ -133,4 +135,18 @@ struct Timeout : Error {
 HANDLER void a_wait_that_the_message_limits(int seconds) {
   if (seconds < 1) throw Timeout("timed out waiting for the reply");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+}
+
+HANDLER void one_stream_for_several_throws(int n) {
+  std::ostringstream text;
+  if (n == 1) {
+    text << "internal error";
+    throw Error(text.str());
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  }
+  if (n == 2) {
+    text << "two is too few";
+    throw Error(text.str());
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
 }

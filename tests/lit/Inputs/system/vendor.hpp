@@ -111,11 +111,22 @@ namespace Json {
 struct Value {
   explicit Value(const std::string& text);
   const Value& operator[](const char* key) const;
+  bool isNull() const;
   bool isInt() const;
   int asInt() const;
 };
 
 }  // namespace Json
+
+namespace web::json {
+
+struct value {
+  const value& at(const std::string& key) const;
+  bool has_field(const std::string& key) const;
+  int as_integer() const;
+};
+
+}  // namespace web::json
 
 namespace boost {
 
