@@ -121,6 +121,8 @@ def score(program: corpus.Program, analyzer: Analyzer, source: Path, database: P
     flagged = flagged_sites(report, set(labels))
     refusals = {site_of(escape) for handler in report["lanes"] for escape in handler["escapes"]
                 if escape.get("lane") == "domain"}
+    # A rule that is thrown as a refusal type is no mistake, so only the last column counts it.
+    business -= refusals
     found = set()
     if refusals:
         found = flagged_sites(analyzer.report(program, database, knows_refusal_types=False), refusals)
