@@ -63,10 +63,12 @@ Nature Judge::compute_nature(Id id) const {
 
 bool Judge::only_wraps(const Site& site) {
   const Id type = site.origin->type;
-  if (!site.clause() || !is_catch_all(*site.clause()) || site.guard->shape != Guard::Shape::unconditional ||
-      site.origin->is_library || !is_judged(nature(type))) {
+  if (!site.clause() || site.guard->shape != Guard::Shape::unconditional || site.origin->is_library ||
+      !is_judged(nature(type))) {
     return false;
   }
+  // A clause for one type that is reported itself stands for the rules that it catches.
+  if (!is_catch_all(*site.clause()) && verdict(site).confidence == Confidence::likely) return false;
   const Tone tone = tone_of({site.message.all(), type_names(type), ""});
   return verdict(site).reason != Verdict::Reason::caught_refusal && !tone.outage && !tone.declares_bug &&
          (tone.refusal || !tone.machinery) && !clause_throws(*site.instance, site.place.clause, true);

@@ -33,7 +33,7 @@ void Summariser::visit(const Stmt* stmt) {
   } else if (const auto* parenthesised = dyn_cast<CXXParenListInitExpr>(stmt)) {
     visit_aggregate(parenthesised->getType(), parenthesised->getInitExprs());
   } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(stmt)) {
-    destroy(temporary->getType(), temporary->getBeginLoc());
+    destroy_temporary(temporary);
   } else if (const auto* made = dyn_cast<CXXNewExpr>(stmt)) {
     const FunctionDecl* allocator = made->getOperatorNew();
     if (allocator && catalog_.is_project(allocator)) add_call(allocator, made->getBeginLoc());

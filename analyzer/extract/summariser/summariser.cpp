@@ -54,7 +54,7 @@ void Summariser::describe_declaration() {
   summary_.is_inline = function_->isInlined() || function_->isTemplateInstantiation() || function_->isWeak() ||
                        !function_->isExternallyVisible();
   summary_.is_constructor = isa<CXXConstructorDecl>(function_);
-  summary_.never_returns = function_->isNoReturn();
+  summary_.never_returns = never_returns();
   // What the body of a coroutine throws goes to its promise, whatever its declaration says.
   summary_.is_noexcept = is_nothrow(function_) && !isa_and_nonnull<CoroutineBodyStmt>(function_->getBody());
   summary_.has_handler_signature = scope_.api.has_handler_signature(function_) &&

@@ -86,6 +86,8 @@ class Summariser {
   Handling handling_in(const Body::Clause& clause);
 
   // throw_helpers.cpp
+  bool never_returns() const;
+  void destroy_temporary(const clang::CXXBindTemporaryExpr* temporary);
   bool is_throw_helper() const;
   void note_throw_of(const clang::Expr* what);
   void describe_helper_call(const Invocation& call, const clang::FunctionDecl* callee, Call& entry);

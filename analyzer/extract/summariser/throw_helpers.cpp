@@ -113,10 +113,36 @@ bool is_condition(const FunctionDecl* function, unsigned index) {
          (function->isTemplateInstantiation() || takes_text(function) || unwraps_its_argument(function));
 }
 
+// As the object's destructor does in `Fatal().stream() << "no such order";`.
+bool throws_when_destroyed(const FunctionDecl* function) {
+  const auto* destructor = dyn_cast_or_null<CXXDestructorDecl>(function);
+  return destructor && !is_nothrow(destructor) &&
+         (destructor->isNoReturn() ||
+          Words(simple_name(destructor->getParent())).has_any("throw*|raise*|fatal|fail*|error|exception"));
+}
+
 }  // namespace
 
+bool Summariser::never_returns() const { return function_->isNoReturn() || throws_when_destroyed(function_); }
+
+void Summariser::destroy_temporary(const CXXBindTemporaryExpr* temporary) {
+  const std::size_t before = summary_.calls.size();
+  destroy(temporary->getType(), temporary->getBeginLoc());
+  if (summary_.calls.size() == before || !throws_when_destroyed(temporary->getTemporary()->getDestructor())) return;
+  // The exception's text is what the rest of the expression writes to the object.
+  const Expr* whole = temporary;
+  for (int at = body_.node(node_).parent; at != Body::no_parent; at = body_.node(at).parent) {
+    const auto* outer = dyn_cast<Expr>(body_.node(at).stmt);
+    if (!outer || isa<AbstractConditionalOperator, BinaryOperator>(outer)) break;
+    whole = outer;
+  }
+  summary_.calls.back().circumstances.push_back(circumstances(temporary, whole));
+}
+
 bool Summariser::is_throw_helper() const {
-  if (is_there_to_throw(function_) || (always_throws_its_text_ && is_plain_procedure(function_))) return true;
+  if (throws_when_destroyed(function_)) return true;
+  if (is_there_to_throw(function_)) return true;
+  if (always_throws_its_text_ && (is_plain_procedure(function_) || is_named_to_throw(function_))) return true;
   if (unwraps_its_object(function_)) return true;
   const Stmt* only = only_statement(function_);
   if (!is_named_to_check(function_) && !checks_a_result(function_) && !(only && isa<IfStmt>(only))) return false;
@@ -138,7 +164,7 @@ bool Summariser::is_throw_helper() const {
 
 void Summariser::note_throw_of(const Expr* what) {
   always_throws_its_text_ |= function_ && takes_reason(function_) && place().clause == 0 &&
-                             wording_.names_parameter(what) &&
+                             (function_->isVariadic() || wording_.names_parameter(what)) &&
                              guards_.leading_to(node_).shape == Guard::Shape::unconditional;
 }
 
@@ -146,6 +172,9 @@ void Summariser::describe_helper_call(const Invocation& call, const FunctionDecl
   // Its body may be in another file, so a helper with no telling name or attribute is known only by how it is used.
   bool may_be_helper =
       is_there_to_throw(callee) || (is_plain_procedure(callee) && takes_reason(callee) && ends_branch());
+  // As in `return fail("no such order");`, or a parser's call of its own virtual `error`.
+  const bool is_own = entry.kind != Call::Kind::virtual_call || isa<CXXThisExpr>(strip(call.object));
+  may_be_helper |= is_own && !isa<CXXConstructorDecl>(callee) && is_named_to_throw(callee) && takes_reason(callee);
   if (callee->isNoReturn()) note_throw_of(call.expr);
   for (unsigned i = 0; i < call.arguments.size(); ++i) {
     if (!is_condition(callee, i)) continue;

@@ -59,7 +59,8 @@ class Name {
 };
 
 // C functions that touch nothing outside the process.
-constexpr std::string_view pure_c_prefixes = "str|mem|wcs|wmem|mb|wc|ato|is|to|hton|ntoh|inet_|__builtin|__ctype|u_";
+constexpr std::string_view pure_c_prefixes =
+    "str|mem|wcs|wmem|mb|wc|ato|is|to|hton|ntoh|inet_|__builtin|__ctype|u_|lua|cJSON_|pcre|uuid_";
 constexpr std::string_view pure_c_functions =
     "sscanf|sprintf|snprintf|vsprintf|vsnprintf|mktime|timegm|time|difftime|gmtime|gmtime_r|localtime|localtime_r|abs|"
     "labs|llabs|fabs|fmod|floor|ceil|round|lround|llround|lrint|trunc|pow|sqrt|exp|log|log2|log10|rand|regexec|regcomp|"

@@ -44,3 +44,8 @@ HANDLER void an_answer_through_a_pointer(const Order& order) {
   char* value = nullptr;
   if (db_get(keys[order.id], "modulus", &value) == 0) throw Error("x");
 }
+
+HANDLER void a_library_that_works_in_memory(const Order& order) {
+  if (pcre_exec("[a-z]+", order.text.c_str()) < 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -72,3 +72,19 @@ HANDLER void a_library_reads_only_the_message(const Order& order) {
     // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   }
 }
+
+struct FilterError : Error {
+  using Error::Error;
+};
+void compile(const std::string& filter, vendor::Client& client) {
+  if (filter.empty()) throw FilterError("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (!client.put(filter).ok()) throw FilterError("x");
+}
+HANDLER void a_clause_for_one_type_adds_detail(const Order& order, vendor::Client& client) {
+  try {
+    compile(order.text, client);
+  } catch (const FilterError& error) {
+    throw FilterError(std::string("x") + error.what());
+  }
+}
