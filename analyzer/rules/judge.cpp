@@ -16,7 +16,7 @@ bool is_any_of(Id type, std::initializer_list<std::string_view> standard_names) 
 // namespace say anything if the handler is in it too.
 std::string telling_part(const std::string& name, std::string_view handler) {
   const std::string untemplated = name.substr(0, name.find('<'));
-  const std::string last = untemplated.substr(untemplated.rfind(':') + 1);
+  std::string last = untemplated.substr(untemplated.rfind(':') + 1);
   if (handler.starts_with(untemplated.substr(0, untemplated.size() - last.size()))) return last;
   return is_one_of(last, "Error|error|Exception|exception|Failure|failure") ? untemplated : last;
 }
