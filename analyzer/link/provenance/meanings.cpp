@@ -151,7 +151,8 @@ Meaning::Role role_of(const Symbol& symbol) {
     if (name == "__errno_location") return reads_errno;
     if (is_one_of(name, "strdup|strndup")) return holds;
     if (is_one_of(name, pure_c_functions)) return computes;
-    if (starts_with_any(name, pure_c_prefixes) && !name.starts_with("memcache")) return computes;
+    const bool reaches_outside = name.starts_with("memcache") || name.find("file") != std::string_view::npos;
+    if (!reaches_outside && starts_with_any(name, pure_c_prefixes)) return computes;
   } else if (symbol.home == Home::standard) {
     return role_in_standard(symbol);
   } else if (name == "operator()" && symbol.name.find("function") != std::string::npos) {

@@ -49,3 +49,7 @@ HANDLER void a_library_that_works_in_memory(const Order& order) {
   if (pcre_exec("[a-z]+", order.text.c_str()) < 0) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+HANDLER void such_a_library_reads_a_file(const Order& order) {
+  if (luaL_loadfilex(nullptr, order.text.c_str(), nullptr) != 0) throw Error("x");
+}

@@ -17,6 +17,7 @@ db_result db_step(db_handle* handle);
 char* db_read(db_handle* handle, const char* key, db_result* result);
 int db_get(db_handle* handle, const char* key, char** value);
 int pcre_exec(const char* pattern, const char* text);
+int luaL_loadfilex(void* state, const char* path, const char* mode);
 int db_column_int(db_handle* handle, int column);
 db_result db_each_row(db_handle* handle, int (*callback)(void* user));
 }
