@@ -110,7 +110,14 @@ class Watching(LiveCase):
         watcher = self.start_watching("shop.placed")
         self.assertTrue(self.has_taker("shop.placed"))
         watcher.kill()
-        self.await_true(lambda: not self.has_taker("shop.placed"))
+
+        def is_returned():
+            try:
+                return not self.has_taker("shop.placed")
+            except pika.exceptions.NackError:  # it was routed to the queue while the broker deleted that queue
+                return False
+
+        self.await_true(is_returned)
 
     def test_a_mistyped_exchange_is_an_error_and_is_not_created(self):
         self.assertIn('there is no exchange "sohp"', self.tool("watch", "sohp.placed", status=1)[1])
