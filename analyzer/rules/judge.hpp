@@ -34,7 +34,7 @@ class Judge {
   bool is_about_status(const Site& site);
   // For a throw in a catch clause: whether all that can fail in the try block is a library's parsing or lookup.
   bool only_parses(const Site& site);
-  // Whether a throw only wraps whatever its wide clause caught, and so says nothing about the lane. False if the
+  // Whether a throw only wraps whatever its clause caught, and so says nothing about the lane. False if the
   // clause also throws a DomainError, because business rules are then assumed to become that DomainError.
   bool only_wraps(const Site& site);
   // Whether a clause throws a DomainError (any other type if `refusal` is false), either directly or through a function
