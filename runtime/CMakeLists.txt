@@ -13,6 +13,7 @@ add_library(twolane_runtime STATIC
   src/codec/content_encoding.cpp
   src/codec/decimal.cpp
   src/codec/json_bytes.cpp
+  src/codec/json_enum_fallbacks.cpp
   src/codec/json_enums.cpp
   src/codec/json_members.cpp
   src/codec/json_nlohmann.cpp

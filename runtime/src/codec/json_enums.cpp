@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <twolane/detail/json_own_conversions.hpp>
 #include <twolane/errors.hpp>
 
 #include "codec/spelling.hpp"
@@ -48,32 +47,6 @@ bool is_catch_all(const Json& entry) {
 
 void expect_same_number(JsonValue written, const Json& read) {
   if (read.is_number() && written.is_number() && to_nlohmann(written) != read) throw_not_enumerator(written);
-}
-
-void expect_no_fallback(JsonValue body, const Json& written, const std::vector<EnumTable>& tables) {
-  if (written.is_object() && body.is(JsonValue::Kind::object)) {
-    for (const auto& [name, member] : written.get_ref<const Json::object_t&>()) {
-      try {
-        if (const JsonValue read = body.member(name); !read.absent()) expect_no_fallback(read, member, tables);
-      } catch (const CodecError&) {
-        rethrow_within(name);
-      }
-    }
-  } else if (written.is_array() && body.is(JsonValue::Kind::array) && body.count() == written.size()) {
-    std::size_t index = 0;
-    for (JsonValue element = body.first(); element != body.after(); element = element.after(), ++index) {
-      try {
-        expect_no_fallback(element, written[index], tables);
-      } catch (const CodecError&) {
-        // A set is written in its own order.
-        if (std::ranges::count(written, to_nlohmann(element)) == 0) rethrow_within(index);
-      }
-    }
-  } else if (std::ranges::find(tables, written, &EnumTable::first_entry) != tables.end()) {
-    const Json read = to_nlohmann(body);
-    const auto has_it = [&](const EnumTable& table) { return table.first_entry == written && table.has_entry(read); };
-    if (std::ranges::none_of(tables, has_it)) throw_not_enumerator(body);
-  }
 }
 
 void throw_not_enumerator(JsonValue json) { throw_bad_value(json, "is not a value of the enumeration"); }

@@ -146,9 +146,9 @@ void JsonCopy::append_wide(JsonValue::Kind kind, const void* eight_bytes) {
   std::memcpy(&words_[words_.size() - 2], eight_bytes, 2 * sizeof words_[0]);
 }
 
-std::optional<std::string> key_text(WriteErased write, const void* key) {
+std::optional<std::string> key_text(WriteErased write, const void* key, Dialect dialect) {
   Json json;
-  write_nlohmann(json, write, key);
+  write_nlohmann(json, write, key, dialect);
   if (json.is_string()) return std::move(json.get_ref<std::string&>());
   if (json.is_number_unsigned()) return std::to_string(json.get<std::uint64_t>());
   if (json.is_number_integer()) return std::to_string(json.get<std::int64_t>());

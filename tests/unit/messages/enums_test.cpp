@@ -1,5 +1,7 @@
+#include <array>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "bodies.hpp"
 
@@ -38,6 +40,12 @@ struct Parcel {
 };
 TWOLANE_DSHOP_JSON(Parcel, status)
 
+struct Depot {
+  std::map<Named, int> parcels;
+  std::map<std::chrono::seconds, int> waits;
+};
+TWOLANE_DSHOP_JSON(Depot, parcels, waits)
+
 struct Charge {
   std::string note;
   Tabled status = {};
@@ -58,6 +66,75 @@ struct Books {
   Ledger ledger;
 };
 TWOLANE_JSON(Books, ledger)
+
+struct InPair {
+  std::pair<int, Tabled> value;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InPair, value)
+
+struct InTuple {
+  std::tuple<int, std::tuple<Tabled>> value;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InTuple, value)
+
+struct InKeys {
+  std::map<Tabled, int> value;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InKeys, value)
+
+struct InPairs {
+  std::map<int, Tabled> value;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InPairs, value)
+
+struct InSet {
+  std::set<Tabled> value;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InSet, value)
+
+struct InArray {
+  std::array<Tabled, 2> value;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InArray, value)
+
+class Constructed {
+ public:
+  Constructed() = default;
+  explicit Constructed(Named status) : status_(status) {}
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Constructed, status_)
+
+ private:
+  Named status_ = Named::paid;
+};
+
+TEST(Enums, AnUnknownValueIsAnErrorInEachKindOfMemberThatNlohmannReads) {
+  const auto unknown = HasSubstr(R"("refunded" is not a value of the enumeration)");
+  EXPECT_THAT(error_of<InPair>(R"({"value":[1,"refunded"]})"), unknown);
+  EXPECT_THAT(error_of<InTuple>(R"({"value":[1,["refunded"]]})"), unknown);
+  EXPECT_THAT(error_of<InArray>(R"({"value":["paid","refunded"]})"), unknown);
+  EXPECT_THAT(error_of<InKeys>(R"({"value":[["refunded",1]]})"), unknown);
+  EXPECT_THAT(error_of<InSet>(R"({"value":["refunded"]})"), unknown);
+}
+
+TEST(Enums, AnUnknownValueIsAnErrorAlsoWhereAContainerSortsOrMergesIt) {
+  const auto unknown = HasSubstr(R"("refunded" is not a value of the enumeration)");
+  for (const std::string known : {R"("paid")", R"("declined")"}) {
+    EXPECT_THAT(error_of<InSet>(R"({"value":[)" + known + R"(,"refunded"]})"), unknown);
+    EXPECT_THAT(error_of<InKeys>(R"({"value":[[)" + known + R"(,1],["refunded",2]]})"), unknown);
+    EXPECT_THAT(error_of<InPairs>(R"({"value":[[2,"refunded"],[1,)" + known + "]]}"), unknown);
+  }
+}
+
+TEST(Enums, KnownValuesInThoseMembersAreReadInAnyOrder) {
+  EXPECT_EQ(decode<InPair>(R"({"value":[1,"settled"]})").value.second, Tabled::paid);
+  EXPECT_EQ(decode<InKeys>(R"({"value":[["declined",1],["settled",2]]})").value.at(Tabled::paid), 2);
+  EXPECT_EQ(decode<InSet>(R"({"value":["declined","settled","paid"]})").value.size(), 2);
+  EXPECT_EQ(decode<InPairs>(R"({"value":[[2,"settled"],[1,"declined"]]})").value.at(2), Tabled::paid);
+}
+
+TEST(Enums, TwolanesOwnMacroRefusesAnUnknownNameAlsoInAClassWithConstructors) {
+  EXPECT_THAT(error_of<Constructed>(R"({"status_":"refunded"})"), HasSubstr(R"("refunded" is not one of)"));
+}
 
 TEST(Enums, AnUnknownValueIsAnErrorAlsoInATypeThatNlohmannReads) {
   for (const std::string value : {R"("refunded")", R"("")", "1", "null"}) {
@@ -114,6 +191,17 @@ TEST(Enums, NamesAreWrittenAsListedOrInCamelCaseForDshop) {
   EXPECT_THROW(body_of(Named::unlisted), CodecError);
   EXPECT_EQ(nlohmann::json(Named::paid), "paid");
   EXPECT_EQ(nlohmann::json("PAID").get<Named>(), Named::paid);
+}
+
+TEST(Enums, AMapsKeysAreWrittenInDshopsDialectToo) {
+  const Depot depot{{{Named::out_for_delivery, 1}}, {{std::chrono::seconds(90), 2}}};
+  EXPECT_EQ(body_of(depot), R"({"parcels":{"outForDelivery":1},"waits":{"00:01:30":2}})");
+  for (const std::string& body :
+       {body_of(depot), std::string(R"({"parcels":{"out_for_delivery":1},"waits":{"PT90S":2}})")}) {
+    EXPECT_EQ(decode<Depot>(body).parcels, depot.parcels);
+    EXPECT_EQ(decode<Depot>(body).waits, depot.waits);
+  }
+  EXPECT_EQ(body_of(depot.parcels), R"({"out_for_delivery":1})");
 }
 
 }  // namespace twolane::message_tests::enums

@@ -28,7 +28,7 @@ void read_bytes(JsonValue json, std::vector<std::byte>& bytes, Dialect dialect);
 void read_bytes(JsonValue json, std::vector<std::uint8_t>& bytes, Dialect dialect);
 void write_bytes(JsonWriter& writer, const std::vector<std::byte>& bytes);
 /// The text of a map's key, if the key's JSON is a string or an integer.
-std::optional<std::string> key_text(WriteErased write, const void* key);
+std::optional<std::string> key_text(WriteErased write, const void* key, Dialect dialect);
 
 template <class T>
 void read(JsonValue json, T& value, Dialect dialect);
@@ -263,7 +263,7 @@ void write_map(JsonWriter& writer, const T& map, Dialect dialect) {
   } else {
     std::vector<std::string> keys;
     for (const auto& entry : map) {
-      std::optional<std::string> key = key_text(write_erased<Key>, std::addressof(entry.first));
+      std::optional<std::string> key = key_text(write_erased<Key>, std::addressof(entry.first), dialect);
       if (!key) return detail::write_elements(writer, map, dialect);
       keys.push_back(std::move(*key));
     }
