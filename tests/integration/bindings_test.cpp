@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 
 #include <deque>
+#include <functional>
+#include <future>
+#include <thread>
 
 #include <twolane/twolane.hpp>
 
@@ -117,6 +120,100 @@ TEST_F(ManyBindings, AreAllMadeAtOnceEachTimeThatSomeoneDeclaresTheirExchangeAga
     refresh();
     EXPECT_EQ(bound_topics(queue), 40U);
   }
+}
+
+/// RabbitMQ 4.2 routes by no binding that was made at the moment of its exchange's deletion.
+class BindingsDuringADeletion : public Bindings {
+ protected:
+  void TearDown() override {
+    other.close();
+    Bindings::TearDown();
+  }
+
+  /// Each round has another moment for the deletion.
+  void delete_during(const std::string& exchange, int round, const std::function<void()>& bind) {
+    auto deleted = std::async(std::launch::async, [&] {
+      std::this_thread::sleep_for(std::chrono::microseconds(10 * round * round));
+      others_topology.delete_exchange(exchange);
+    });
+    try {
+      bind();
+    } catch (const amqp::ChannelError& error) {
+      EXPECT_EQ(error.code(), AMQP_NOT_FOUND);
+    }
+    deleted.get();
+  }
+
+  /// Someone declares the exchange again before the next refresh.
+  void expect_every_topic_to_be_bound_after(const std::function<void()>& bind) {
+    for (int round = 0; round < rounds; ++round) {
+      topology.declare_exchange(service);
+      delete_during(service, round, bind);
+      topology.declare_exchange(service);
+      refresh();
+      for (const QueueSpec& queue : queues) {
+        ASSERT_EQ(bound_topics(queue), queue.topics.size()) << "round " << round;
+      }
+    }
+  }
+
+  /// Waits until the broker has done it.
+  void refresh() {
+    const amqp::Channel renewal = connection.open_channel();
+    bindings.run(renewal, all_queues(), false);
+    finish(renewal);
+  }
+
+  void finish(amqp::Channel renewal) {
+    try {
+      connection.call(renewal, AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{0, 1, 0});
+      connection.close_channel(renewal);
+    } catch (const amqp::ChannelError& error) {
+      bindings.on_closed({renewal, error.code(), error.what()});
+    }
+  }
+
+  static constexpr int rounds = 20;
+  amqp::Interrupter others_interrupter;
+  amqp::Connection other{amqp::dial(settings.endpoints.front(), settings, "other", others_interrupter)};
+  amqp::Topology others_topology{other};
+  amqp::BindingRefresh bindings{connection, topology, service};
+};
+
+TEST_F(BindingsDuringADeletion, AreReplacedIfTheirQueuesWereDeclaredTogether) {
+  for (int number = 0; number < 4; ++number) {
+    topology.declare_queue(add_queue(3));
+  }
+  expect_every_topic_to_be_bound_after([&] { topology.declare_together(all_queues()); });
+}
+
+TEST_F(BindingsDuringADeletion, AreReplacedIfTheyAreForAnswers) {
+  QueueSpec& queue = add_queue(1);
+  queue.answers_for = service;
+  topology.declare_queue(queue);
+  expect_every_topic_to_be_bound_after([&] { EXPECT_TRUE(amqp::bind_answers(topology, queue, queue.topics[0])); });
+}
+
+TEST_F(BindingsDuringADeletion, AreReplacedIfTheExchangeIsTheServicesOwnForAnswers) {
+  QueueSpec& queue = add_queue(1);
+  queue.answers_for = service;
+  topology.declare_queue(queue);
+  const auto bind = [&] { EXPECT_TRUE(amqp::bind_answers(topology, queue, queue.topics[0])); };
+  bind();
+  for (int round = 0; round < rounds; ++round) {
+    delete_during(service + "/answers", round, bind);
+    bind();
+    ASSERT_EQ(bound_topics(queue), 1U) << "round " << round;
+  }
+}
+
+TEST_F(BindingsDuringADeletion, AreReplacedAlsoAfterTheBrokerHasRefusedAnotherBinding) {
+  topology.declare_queue(add_queue(1));
+  const amqp::Channel renewal = connection.open_channel();
+  // No login may bind to the default exchange.
+  amqp::bind_without_reply(connection, renewal, "", queues[0].name, "key");
+  finish(renewal);
+  expect_every_topic_to_be_bound_after([&] { refresh(); });
 }
 
 TEST_F(Bindings, QueuesThatAreDeclaredTogetherAreBoundButForOneThatIsRefused) {

@@ -24,13 +24,20 @@ bool bind_answers(Topology& topology, const QueueSpec& queue, const std::string&
     try {
       topology.declare_auto_deleted_exchange(to_all, "topic");
       topology.bind_queue(to_all, queue.name, topic);
+      if (!topology.exchange_exists(to_all)) {
+        // The binding may be one that routes nothing, as in `Topology::doubt`.
+        topology.declare_auto_deleted_exchange(to_all, "topic");
+        topology.unbind_queue(to_all, queue.name, topic);
+        continue;
+      }
       topology.declare_auto_deleted_exchange(to_one, "headers", {{"alternate-exchange", to_all}});
       topology.bind_by_headers(to_one, queue.name, {{"x-match", "all"}, {header::answer_queue, queue.name}});
       topology.bind_exchange(exchange_of(topic), to_one, {}, topic);
+      if (!topology.exchange_exists(exchange_of(topic))) topology.doubt({to_one, topic, true});
       return true;
     } catch (const ChannelError& error) {
       if (error.code() == AMQP_ACCESS_REFUSED) return false;
-      if (error.code() != AMQP_NOT_FOUND || tries_left == 0) throw;
+      if (error.code() != AMQP_NOT_FOUND || tries_left <= 0) throw;
     }
   }
 }

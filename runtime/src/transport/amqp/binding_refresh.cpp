@@ -44,14 +44,15 @@ void BindingRefresh::run(Channel channel, const std::vector<const QueueSpec*>& q
     for (const TopicBinding& binding : bindings) {
       bind_without_reply(connection_, channel, binding);
     }
-    if (may_look_) find_exchange_without_reply(connection_, channel, name);
+    if (!hidden_.contains(name)) find_exchange_without_reply(connection_, channel, name);
     made_[name] = bindings;
   }
 }
 
 void BindingRefresh::on_closed(const ChannelClosed& closed) {
-  if (closed.code == AMQP_ACCESS_REFUSED) may_look_ = false;
   for (const auto& [name, bindings] : made_) {
+    // The refusal may have been of a binding, or of the look for another exchange.
+    if (closed.code == AMQP_ACCESS_REFUSED && !topology_.may_look_for_exchange(name)) hidden_.insert(name);
     if (closed.text.find("no exchange '" + name + "'") == std::string::npos) continue;
     for (const TopicBinding& binding : bindings) {
       topology_.doubt(binding);

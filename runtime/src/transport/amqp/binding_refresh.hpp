@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -48,8 +49,8 @@ class BindingRefresh {
   std::map<std::string, Exchange> exchanges_;
   /// The bindings that were last made on each exchange.
   std::map<std::string, Bindings> made_;
-  /// Some versions of RabbitMQ refuse the look to a login that may not configure the exchange.
-  bool may_look_ = true;
+  /// The exchanges that this login may not look for.
+  std::set<std::string> hidden_;
 };
 
 }  // namespace twolane::detail::amqp

@@ -1,6 +1,7 @@
 #include "transport/amqp/topology.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "codec/text.hpp"
 #include "transport/amqp/fields.hpp"
@@ -76,6 +77,15 @@ bool Topology::exchange_exists(const std::string& name) {
   } catch (const ChannelError& error) {
     // Some brokers need a permission even for a passive declare. The publish or the bind will show any error.
     return error.code() != AMQP_NOT_FOUND;
+  }
+}
+
+bool Topology::may_look_for_exchange(const std::string& name) {
+  try {
+    request("find exchange", name, AMQP_EXCHANGE_DECLARE_METHOD, topic_exchange(name, true));
+    return true;
+  } catch (const ChannelError& error) {
+    return error.code() != AMQP_ACCESS_REFUSED;
   }
 }
 
@@ -159,16 +169,11 @@ void Topology::replace(const TopicBinding& binding) {
 
 void Topology::unbind(const TopicBinding& binding, const Headers& arguments) {
   const std::string exchange = exchange_of(binding.topic);
-  const amqp_bytes_t to = bytes_of(binding.destination);
-  const amqp_bytes_t key = bytes_of(binding.topic);
+  if (!binding.is_to_exchange) return unbind_queue(exchange, binding.destination, binding.topic, arguments);
   FieldWriter writer;
-  if (binding.is_to_exchange) {
-    request("unbind exchange", binding.destination, AMQP_EXCHANGE_UNBIND_METHOD,
-            amqp_exchange_unbind_t{0, to, bytes_of(exchange), key, 0, writer.table(arguments)});
-  } else {
-    request("unbind queue", binding.destination, AMQP_QUEUE_UNBIND_METHOD,
-            amqp_queue_unbind_t{0, to, bytes_of(exchange), key, writer.table(arguments)});
-  }
+  request("unbind exchange", binding.destination, AMQP_EXCHANGE_UNBIND_METHOD,
+          amqp_exchange_unbind_t{0, bytes_of(binding.destination), bytes_of(exchange), bytes_of(binding.topic), 0,
+                                 writer.table(arguments)});
 }
 
 void Topology::declare_together(std::vector<const QueueSpec*> queues) {
@@ -218,6 +223,20 @@ void Topology::declare_batch(std::span<const QueueSpec* const> queues) {
       declared_.insert(queues[index]->name);
     }
   }
+  check_exchanges(queues);
+}
+
+void Topology::check_exchanges(std::span<const QueueSpec* const> queues) {
+  std::map<std::string, bool> exists;
+  for (const QueueSpec* queue : queues) {
+    for (const std::string& topic : queue->topics) {
+      const auto [exchange, is_new] = exists.try_emplace(exchange_of(topic));
+      if (is_new) exchange->second = exchange_exists(exchange->first);
+      if (exchange->second) continue;
+      doubt({queue->name, topic});
+      declared_.erase(queue->name);
+    }
+  }
 }
 
 void Topology::declare_own_exchange(const std::string& name, const char* type, const Headers& arguments) {
@@ -237,6 +256,13 @@ void Topology::bind_queue(const std::string& exchange, const std::string& queue,
   FieldWriter writer;
   request("bind queue", queue, AMQP_QUEUE_BIND_METHOD,
           amqp_queue_bind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), 0, writer.table(arguments)});
+}
+
+void Topology::unbind_queue(const std::string& exchange, const std::string& queue, const std::string& key,
+                            const Headers& arguments) {
+  FieldWriter writer;
+  request("unbind queue", queue, AMQP_QUEUE_UNBIND_METHOD,
+          amqp_queue_unbind_t{0, bytes_of(queue), bytes_of(exchange), bytes_of(key), writer.table(arguments)});
 }
 
 void Topology::bind_exchange(const std::string& from, const std::string& to, const Headers& arguments,

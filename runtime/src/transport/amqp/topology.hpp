@@ -26,6 +26,8 @@ class Topology {
   explicit Topology(Connection& connection) : connection_(connection) {}
 
   bool exchange_exists(const std::string& name);
+  /// Some versions of RabbitMQ refuse that look to a login that may not configure the exchange.
+  bool may_look_for_exchange(const std::string& name);
   bool queue_exists(const std::string& name);
   /// Needs no permission when the exchange exists.
   void declare_exchange(const std::string& name);
@@ -49,6 +51,8 @@ class Topology {
   void declare_auto_deleted_exchange(const std::string& name, const char* type, const Headers& arguments = {});
   void bind_queue(const std::string& exchange, const std::string& queue, const std::string& key,
                   const Headers& arguments = {});
+  void unbind_queue(const std::string& exchange, const std::string& queue, const std::string& key,
+                    const Headers& arguments = {});
   void bind_by_headers(const std::string& exchange, const std::string& queue, const Headers& arguments) {
     bind_queue(exchange, queue, {}, arguments);
   }
@@ -61,6 +65,8 @@ class Topology {
   void replace(const TopicBinding& binding);
   void unbind(const TopicBinding& binding, const Headers& arguments);
   void declare_batch(std::span<const QueueSpec* const> queues);
+  /// Doubts the bindings to each exchange that is gone, and leaves their queues to be declared on their own.
+  void check_exchanges(std::span<const QueueSpec* const> queues);
   std::uint32_t declare_queue(const QueueSpec& queue, const Headers& arguments);
   template <class Request>
   void request(const char* action, const std::string& name, amqp_method_number_t method, Request fields);
