@@ -14,12 +14,15 @@ from urllib.parse import quote, urlencode
 
 from broker import PROMPT_DEAD_LETTERING, Broker
 from certificates import issue
+from proxy import BASIC_ACK
 from scene import MAX_BODY, Scene, connect, ids_of, new_scope, numbered
 from service import Service
 from waiting import PATIENCE, until
 
 ODD_PASSWORD = "p@ss/w:rd#?% é"
 ODD_VHOST = "shop/eu #1"
+# Seconds for which a publish that may be refused waits for earlier confirms. Its refusal repeats those still missing.
+OVERDUE = 2
 # The permissions of docs/operations/permissions.md, for any test's scope.
 OWN_QUEUES = r"t\w{8}(/.*|\.error|\.suspect)"
 PERMISSIONS = {
@@ -199,9 +202,20 @@ class Logins(OwnBroker):
         self.assertRegex(self.failure_to_start(url=self.url_of("powerless")),
                          f"fatal: .*queue .{self.scope}.*ACCESS_REFUSED")
 
-    def assert_audits_alone_are_parked(self, audits, neighbours):
-        self.assertEqual(ids_of(self.take(self.outcomes, len(neighbours))), neighbours)
-        parked = self.take(self.error_queue, len(audits))
+    def start_without_the_vault(self, url):
+        """It may not publish audits."""
+        self.channel.exchange_declare(f"{self.scope}.vault", "topic", durable=True)
+        return self.start(url=url, journal_reports=True)
+
+    def assert_audits_alone_are_parked(self, audits, neighbours, may_repeat=False):
+        """A repeat is the same publish again, with its id."""
+        def published(queue, ids):
+            messages = self.collect(queue, lambda got: set(ids_of(got)) >= set(ids), f"{ids} in {queue}")
+            distinct = {(each.properties.message_id, each.body): each for each in messages}
+            return list(distinct.values()) if may_repeat else messages
+
+        self.assertEqual(ids_of(published(self.outcomes, neighbours)), neighbours)
+        parked = published(self.error_queue, audits)
         self.assertEqual(ids_of(parked), audits)
         for message in parked:
             self.assertRegex(message.properties.headers["twolane-exception-message"], "vault.*ACCESS_REFUSED")
@@ -209,23 +223,28 @@ class Logins(OwnBroker):
         self.assertEqual(self.drain(self.outcomes), [])
 
     def test_a_forbidden_exchange_parks_the_input_with_that_reason_and_harms_no_neighbour(self):
-        self.channel.exchange_declare(f"{self.scope}.vault", "topic", durable=True)
-        service = self.start(url=self.url_of("least"))
+        service = self.start_without_the_vault(self.url_of("least"))
         audits, neighbours = numbered(5, "audit"), numbered(50)
         for number, audit in enumerate(audits):
             self.send_all(neighbours[number::5], gate=self.gate)
-            self.send(audit, act="audit")
+            self.send(audit, act="audit", gate=self.gate)
+        began = time.monotonic()
         self.open_gate()
-        self.assert_audits_alone_are_parked(audits, neighbours)
+        service.await_reports(55)
+        self.assert_audits_alone_are_parked(audits, neighbours, may_repeat=time.monotonic() - began >= OVERDUE)
         self.assertEqual(sorted(service.ids("start")), audits + neighbours)
 
-    def test_a_refusal_that_is_slow_to_come_is_not_blamed_on_the_next_publish(self):
-        self.channel.exchange_declare(f"{self.scope}.vault", "topic", durable=True)
+    def start_with_a_proven_route(self):
+        """Returns the service, with nothing unconfirmed, and its publisher's link."""
         proxy = self.proxy(url=self.url_of("least"))
-        service = self.start(url=proxy.url)
+        service = self.start_without_the_vault(proxy.url)
         self.send("first")
+        service.await_reports(1)
         self.await_outcomes(["first"])
-        [link] = proxy.links("publisher")
+        return service, proxy.links("publisher")[0]
+
+    def test_a_refusal_that_is_slow_to_come_is_not_blamed_on_the_next_publish(self):
+        service, link = self.start_with_a_proven_route()
         link.hold_from = b'"audit"'
         self.send("audit", act="audit")
         service.until(lambda: link.held, "the forbidden publish")
@@ -233,6 +252,20 @@ class Logins(OwnBroker):
         service.until(lambda: b'"neighbour"' in link.held, "the next publish")
         link.release()
         self.assert_audits_alone_are_parked(["audit"], ["neighbour"])
+
+    def test_a_publish_whose_confirm_is_overdue_at_a_refusal_is_repeated_and_not_blamed(self):
+        service, link = self.start_with_a_proven_route()
+        link.passes_replies = False
+        began = time.monotonic()
+        self.send("neighbour")
+        service.until(lambda: BASIC_ACK in link.swallowed_replies, "the confirm")
+        link.passes_replies = True
+        self.send("audit", act="audit")
+        once, again = self.take(self.outcomes, 2)
+        self.assertGreaterEqual(time.monotonic() - began, OVERDUE)
+        self.assertEqual((again.properties.message_id, again.body), (once.properties.message_id, once.body))
+        self.assert_audits_alone_are_parked(["audit"], [])
+        self.assertEqual(service.ids("start"), ["first", "neighbour", "audit"])
 
     def test_a_body_is_read_up_to_the_size_limit_and_parked_at_once_past_it(self):
         service = self.start()
