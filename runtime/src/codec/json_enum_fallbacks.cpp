@@ -13,13 +13,13 @@ namespace {
 bool is_pair(const Json& element) { return element.is_array() && element.size() == 2; }
 
 /// Of an element of a set, or of a map that is written as pairs.
-const Json& key_in(const Json& element) { return is_pair(element) ? element[0] : element; }
+const Json* key_in(const Json& element) { return is_pair(element) ? &element[0] : &element; }
 
 /// An unknown key may have moved to the front, or merged with the first entry.
 void expect_known_keys(JsonValue body, const Json& written, const MemberSearch& search) {
   const auto is_keyed_by = [&](const EnumTable& table) {
-    return std::ranges::any_of(written, [&](const Json& each) { return key_in(each) == table.first_entry; }) &&
-           std::ranges::all_of(written, [&](const Json& each) { return table.has_entry(key_in(each)); });
+    return std::ranges::any_of(written, [&](const Json& each) { return *key_in(each) == table.first_entry; }) &&
+           std::ranges::all_of(written, [&](const Json& each) { return table.has_entry(*key_in(each)); });
   };
   if (std::ranges::none_of(search.key_tables, is_keyed_by)) return;
   std::size_t index = 0;
