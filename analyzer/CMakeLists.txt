@@ -20,7 +20,7 @@ set(expression_sources
 set(data_flow_sources
   extract/data_flow/control.cpp extract/data_flow/data_flow.cpp extract/data_flow/expressions.cpp
   extract/data_flow/invocations.cpp extract/data_flow/symbols.cpp extract/data_flow/term_table.cpp
-  extract/data_flow/aliases.cpp extract/data_flow/variables.cpp)
+  extract/data_flow/aliases.cpp extract/data_flow/destructors.cpp extract/data_flow/variables.cpp)
 set(function_sources
   extract/extract.cpp extract/library.cpp extract/runtime_api.cpp extract/values.cpp
   extract/summariser/clauses.cpp extract/summariser/stores.cpp
@@ -40,6 +40,7 @@ add_library(twolane-analysis STATIC
   link/provenance/formulas.cpp link/provenance/handler_inputs.cpp link/provenance/meanings.cpp
   link/provenance/message_readers.cpp link/provenance/outcomes.cpp link/provenance/provenance.cpp
   link/provenance/constraints.cpp link/provenance/contexts.cpp link/provenance/depths.cpp link/provenance/trace.cpp
+  link/provenance/bounds.cpp link/provenance/checked_inputs.cpp link/provenance/kept_members.cpp
   rules/analysis.cpp rules/appearance.cpp rules/findings.cpp rules/lanes.cpp rules/sources.cpp rules/verdict.cpp
   rules/doubts.cpp
   rules/dump.cpp rules/evidence.cpp rules/judge.cpp rules/site.cpp rules/explain.cpp rules/vocabulary.cpp

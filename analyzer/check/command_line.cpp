@@ -95,7 +95,7 @@ std::optional<CommandLine> read_command_line(int argc, const char* const* argv) 
                                   clEnumValN(FixKind::invariant, "invariant", "Throw an InvariantError"),
                                   clEnumValN(FixKind::mapper, "mapper", "Add on_error(twolane::generic_rejection)")));
   cl::opt<std::string> explain("explain", ours, cl::value_desc("file:line"),
-                               cl::desc("Say why the throw there is or is not flagged"));
+                               cl::desc("Say why the throw or catch there is or is not flagged"));
   cl::opt<std::string> dump("dump", ours, cl::value_desc("function"), cl::desc("Print what the index holds of it"));
   cl::list<std::string> allow("allow", ours, cl::value_desc("cause"), cl::CommaSeparated,
                               cl::desc("Do not fail for no-handlers, no-checks, unmatched-names, unseen-code or "

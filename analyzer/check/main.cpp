@@ -96,7 +96,7 @@ class Run {
     if (!configuration_.errors().empty()) return fail(configuration_.errors().front());
     const auto explanations = explain(workspace_of(survey.update()), options, place.path, place.line);
     if (explanations.empty()) {
-      return fail("the analysed code has no throw at " + place.path + ":" + std::to_string(place.line));
+      return fail("the analysed code has no throw or catch clause at " + place.path + ":" + std::to_string(place.line));
     }
     Sources sources;
     return print(explanation_report(survey.blank_report(), explanations, sources)) ? clean : could_not_analyse;

@@ -10,7 +10,7 @@
 namespace twolane::analyzer {
 
 // Increment this whenever the stored format changes, or the same code would get a different summary.
-inline constexpr int index_format = 17;
+inline constexpr int index_format = 18;
 
 // A file that a unit was made from.
 struct Input {

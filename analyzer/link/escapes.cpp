@@ -239,7 +239,8 @@ bool Escapes::follow(const Instance& caller, const Call& call, Id callee, Enviro
 }
 
 void Escapes::connect(NodeId from, NodeId to, const Call* call) {
-  if (from == to) return;
+  // A recursive call adds no type, but may give the function other arguments.
+  if (from == to && (!call || from != nodes_[from].instance->body)) return;
   nodes_[from].out.push_back(to);
   nodes_[to].in.push_back({from, call});
   for (const Id type : nodes_[from].types)

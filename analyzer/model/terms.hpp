@@ -64,6 +64,14 @@ enum class Operator : std::uint8_t {
   enumerator,  // a number that is cast to an enumeration, and may match none of its names
 };
 
+// The `position` of the arithmetic operators that say something of their result's range.
+namespace arithmetic {
+inline constexpr std::uint16_t mask = 1000;
+inline constexpr std::uint16_t remainder = 1001;
+inline constexpr std::uint16_t increment = 1002;  // `++`, or adding a positive constant
+inline constexpr std::uint16_t difference = 1003;
+}  // namespace arithmetic
+
 inline bool is_comparison(Operator op) { return op <= Operator::greater_equal; }
 
 // A term's `position` for a type or for template arguments. It is 0 only for the id 0.
@@ -133,6 +141,12 @@ struct Terms {
   std::span<const TermId> given(TermId call) const { return of(call).subspan(of(call).front() == 0 ? 1 : 0); }
   // The object of a call, or else its first argument.
   TermId subject(TermId call) const { return given(call).empty() ? 0 : given(call).front(); }
+  // Whether `path` leads through `step`.
+  bool passes(TermId path, TermId step) const {
+    while (path > step)
+      path = of(path).front();
+    return path == step;
+  }
   TermId output(std::size_t position) const { return position < outputs.size() ? outputs[position] : 0; }
   static auto fields(auto& s) { return std::tie(s.terms, s.operands, s.result, s.exit, s.outputs); }
 };

@@ -26,8 +26,11 @@ Words::Words(std::string_view text) : spaced_(" ") {
     const char before = i > 0 ? text[i - 1] : ' ';
     const char after = i + 1 < text.size() ? text[i + 1] : ' ';
     if (is_upper(c)) {
-      if (is_lower(before) || (is_upper(before) && is_lower(after))) end_word();
+      // libpq's functions are named as in "PQntuples".
+      const bool ends_prefix = i == 1 && text.starts_with("PQ") && is_lower(after);
+      if (!ends_prefix && (is_lower(before) || (is_upper(before) && is_lower(after)))) end_word();
       spaced_ += static_cast<char>(c - 'A' + 'a');
+      if (ends_prefix) end_word();
     } else if (is_lower(c) || is_digit(c)) {
       spaced_ += c;
     } else if (c != '\'' || !is_lower(before) || !is_lower(after)) {

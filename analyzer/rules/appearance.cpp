@@ -12,7 +12,6 @@ using Reason = Verdict::Reason;
 
 // The usual call depth from a handler, through a service and an entity, to the entity's helper.
 constexpr int few_calls = 3;
-constexpr int most_callers = 12;
 // How many of those functions usually have conditions of their own. Any number of others may stand between them.
 constexpr std::uint32_t few_layers = 2;
 
@@ -26,14 +25,6 @@ const Function& handler_of(const CallContext* context) {
   while (!context->is_entry)
     context = context->callers.front().context;
   return context->function();
-}
-
-bool is_below_writer(const CallContext* context) {
-  for (int calls = 0; !context->is_entry && calls < most_callers; ++calls) {
-    if (names_a_writer(context->function().name)) return true;
-    context = context->callers.front().context;
-  }
-  return false;
 }
 
 // A lambda's captures count as its arguments.
@@ -128,7 +119,8 @@ bool maps_row(const Provenance& provenance, const Symbol& function, const CallCo
   return llvm::none_of(context.inputs, has_message) && llvm::any_of(context.terms().terms, is_raw);
 }
 
-// Whether the condition is like `rows.size() > 1`, or asks whether a column that is being read is NULL.
+// Whether the condition is like `rows.size() > 1`, tests the number or the types of the columns, or asks whether a
+// column that is being read is NULL.
 bool checks_table(const Provenance& provenance, const Symbol& function, const Verdict& verdict) {
   if (!verdict.context || verdict.term == 0) return false;
   const Terms& terms = verdict.context->terms();
@@ -138,10 +130,17 @@ bool checks_table(const Provenance& provenance, const Symbol& function, const Ve
     return Words(callee.last_name()).has_any(names);
   };
   const auto operands = terms.of(verdict.term);
+  const auto asks_shape = [&](TermId side) { return calls(side, "column count|column type"); };
+  const auto is_null = [&](TermId side) {
+    return side != 0 && terms[side].kind == Term::Kind::named &&
+           provenance.meaning(terms[side].id).symbol->name.ends_with("NULL");
+  };
+  if (terms[verdict.term].kind == Term::Kind::operation && llvm::any_of(operands, asks_shape))
+    return llvm::none_of(operands, is_null);
   if (terms[verdict.term].is(Operator::greater))
-    return verdict.context->value(operands[1]) == Data::constant(1) && calls(operands[0], "size|rows|pqntuples");
+    return verdict.context->value(operands[1]) == Data::constant(1) && calls(operands[0], "size|rows|ntuples");
   const TermId asked = terms[verdict.term].is(Operator::non_null) ? operands[0] : verdict.term;
-  return function.shape > Symbol::Shape::boolean && calls(asked, "is null|pqgetisnull|column");
+  return function.shape > Symbol::Shape::boolean && calls(asked, "is null|getisnull|column");
 }
 
 bool names_enumerator(const Provenance& provenance, const Symbol& function, const CallContext& context) {
@@ -209,10 +208,8 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
           .is_below_service = context.depth > 1,
           .is_far = is_far(&context),
           .is_deep = is_far(&context) && context.depth > few_layers,
-          .is_below_writer = is_below_writer(&context),
           .is_given_message = (is_far(&context) || tone.bug || tone.names_code || tone.declares_outage) &&
                               is_given_message(provenance, context),
-          .only_throws = site.guard->shape == Guard::Shape::unconditional && !site.clause(),
           .is_logic_error = type == standard_type("logic_error"),
           .is_foreign_type = nature(type) == Nature::foreign,
           .is_in_const_method = method.is_const,

@@ -18,8 +18,6 @@ std::string_view doubt_from_words(const Verdict& verdict, const Appearance& appe
       (has(verdict.origins, origin::message) && appearance.is_given_message && !appearance.is_far);
   if (tone.declares_outage && (!checks_input || tone.failure)) return "its type is named for an outage";
   if (tone.race && !has(verdict.origins, origin::message)) return "it reports a race, which a retry may win";
-  if (tone.declares_setting && !has(verdict.origins, origin::message) && appearance.is_below_handler)
-    return "its type is named for a wrong setting";
   if (appearance.is_logic_error && tone.names_code && appearance.is_below_handler)
     return "std::logic_error is usually thrown for a bug";
   if (tone.refusal) return {};
@@ -53,11 +51,7 @@ std::string_view doubt_from_function(const Verdict& verdict, const Appearance& a
 // The further a check is from a handler, the more often earlier checks have already made it hold.
 std::string_view doubt_from_distance(const Verdict& verdict, const Appearance& appearance) {
   const Tone& tone = appearance.tone;
-  if (appearance.only_throws && appearance.is_below_service)
-    return "far from a handler, a function that only throws usually marks an operation that its class lacks";
   if (!appearance.is_far) return {};
-  if (appearance.is_below_writer && appearance.is_deep)
-    return "it checks what the program writes, not what it has read";
   const bool is_weak = is_remote(verdict) || (!tone.refusal && (tone.outage || tone.machinery || tone.failure));
   if (!appearance.is_given_message && appearance.is_below_service && (is_weak || (appearance.is_deep && !tone.refusal)))
     return "it is far from a handler, and none of its function's arguments comes from the message";

@@ -119,7 +119,8 @@ Verdict Judge::best_of_callers(const Site& site, Chain& chain, bool escapes, int
     const bool is_recursive = llvm::any_of(chain, [&](const Frame& frame) { return frame.context == caller.context; });
     if (is_recursive || (escapes && !passes(caller, site.origin->type))) continue;
     push_caller(chain, caller);
-    const Verdict one = best_of_callers(site, chain, escapes, budget);
+    Verdict one = best_of_callers(site, chain, escapes, budget);
+    if (best && !best->can_fire() && !one.open_call) one.open_call = caller.call->location;
     chain.pop_back();
     chain.back().caller = nullptr;
     if (!best || one.is_stronger_than(*best)) best = one;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "link/reach.hpp"
 #include "rules/checks/checks.hpp"
 
 namespace twolane::analyzer {
@@ -27,7 +28,9 @@ class Explainer {
       Judge judge(*program, options_);
       add_reached(*program, judge);
       add_escaping(*program, judge);
-      run_checks({*program, judge, options_, listeners, findings});
+      const CheckScope scope{*program, judge, options_, listeners, findings};
+      add_clauses(scope);
+      run_checks(scope);
     }
     for (Finding& finding : std::move(findings).take())
       add(std::move(finding));
@@ -58,11 +61,36 @@ class Explainer {
   void add_written() {
     for (const Member& member : workspace_.members()) {
       for (const auto& function : member.unit->functions) {
-        for (const Throw& site : function->throws) {
-          if (is_here(site.location))
-            open(site.location, Rank::unreached, "not flagged", "no handler reaches " + quoted(function->name));
+        const auto add_place = [&](const Location& place) {
+          if (is_here(place))
+            open(place, Rank::unreached, "not flagged", "no handler reaches " + quoted(function->name));
+        };
+        for (const Throw& site : function->throws)
+          add_place(site.location);
+        for (const CatchClause& clause : function->clauses) {
+          if (clause.kind == CatchClause::Kind::written) add_place(clause.location);
         }
       }
+    }
+  }
+
+  void add_clauses(const CheckScope& scope) {
+    Reach reach(scope.program.escapes());
+    for (const Handler& handler : scope.program.handlers()) {
+      for (const auto* starts : {&handler.entries, &handler.middleware}) {
+        for (const Reach::Visit* visit : reach.run(*starts))
+          add_clauses(scope, handler, *visit->instance);
+      }
+    }
+  }
+
+  void add_clauses(const CheckScope& scope, const Handler& handler, const Escapes::Instance& instance) {
+    for (std::uint32_t number = 1; number <= instance.function->clauses.size(); ++number) {
+      const CatchClause& clause = instance.function->clauses[number - 1];
+      if (clause.kind != CatchClause::Kind::written || !is_here(clause.location)) continue;
+      const std::string excuse(excuse_of_clause(scope, handler, instance, number));
+      const std::string harmless = "no DomainError is seen to reach it, and it does not cover all of a handler's work";
+      open(clause.location, Rank::quiet, "not flagged", excuse.empty() ? harmless : excuse);
     }
   }
 

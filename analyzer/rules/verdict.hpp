@@ -39,6 +39,7 @@ struct Verdict {
   // The condition or the input that the reason refers to.
   const CallContext* context = nullptr;
   TermId term = 0;
+  Location open_call{};  // a call on the way to the throw, if another caller rules the throw out
 
   bool can_fire() const {
     return reason != Reason::dead && reason != Reason::contradicted && reason != Reason::checked &&
@@ -56,9 +57,7 @@ struct Appearance {
   bool is_below_service = false;  // below two of those
   bool is_far = false;            // it is many calls below a handler
   bool is_deep = false;           // and below many functions that decide, where most checks are of invariants
-  bool is_below_writer = false;   // it or a caller is named as one that writes, sends or serialises
   bool is_given_message = false;  // as an argument; only worked out where a doubt depends on it
-  bool only_throws = false;       // no condition in its own function decides it
   bool is_logic_error = false;    // exactly that type
   bool is_foreign_type = false;
   bool is_in_const_method = false;

@@ -29,8 +29,9 @@ constexpr std::string_view outage =
     "handshake|broken pipe|i o|io|errno|strerror|out of memory|not enough memory|insufficient "
     "memory|allocate|allocation|allocating|malloc|"
     "mmap|deadlock|mutex|disk|unavailable|is down|not responding|timeout|timed out|shut down|shutting down|"
-    "environment variable|config|configuration|configured|misconfigured|cannot open|could not open|failed to open|"
+    "cannot open|could not open|failed to open|"
     "unable to open|upstream|overloaded|no space left|too many open files|retries";
+constexpr std::string_view settings = "environment variable|config|configuration|configured|misconfigured";
 constexpr std::string_view machinery =
     "database|db|sql*|query|backend|broker|server|network|gateway|cache|pool|storage|file|directory|stream|"
     "thread*|response|try again";
@@ -77,17 +78,17 @@ Tone tone_of(const ThrowWords& words) {
   tone.refusal = tone.plain_refusal || message.has_any(refusal) || (type.has_any(refusal) && !message.has_any(failure));
   // A type named for damaged data says whose fault it is, whatever the message calls that data.
   if (type.has_any(damage)) tone.refusal = tone.plain_refusal;
-  tone.outage = says(outage);
-  // A request may itself be a configuration.
-  tone.declares_setting = type.has_any("config*");
+  // A request may itself be a configuration, and a type be named for that.
+  tone.outage = says(outage) || message.has_any(settings);
   // A seat can be unavailable too.
   const Words own_name(words.type_names.substr(0, words.type_names.find(',')));
   const bool names_goods = own_name.has_any("unavailable") && !own_name.has_any(machinery) &&
                            !own_name.has_any("service") && own_name.snake_case(1) != "unavailable";
-  tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !tone.declares_setting && !names_goods;
+  tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !names_goods;
   tone.race = says(races) && !says(limits);
-  tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage);
-  tone.failure = says(failure);
+  tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage) || guard.has_any(settings);
+  // A type that is only called `Failure` says no more than one that is called `Error`.
+  tone.failure = message.has_any(failure) || (type.has_any(failure) && own_name.snake_case(2) != "failure");
   tone.bug = says(bug) || says(damage);
   tone.names_code = names_code(words.message);
   tone.unfinished = says(unfinished);
@@ -114,13 +115,6 @@ Blame blame_of_code(std::string_view name, std::int64_t value) {
   constexpr std::array failures{500, 502, 503, 504};
   if (std::ranges::count(refusals, value) != 0) return Blame::sender;
   return std::ranges::count(failures, value) != 0 ? Blame::machinery : Blame::nobody;
-}
-
-bool names_a_writer(std::string_view function) {
-  const std::string_view name = function.substr(function.rfind(':') + 1);
-  const Words words(name);
-  return name == "operator<<" ||
-         (words.has_any("write|serialize|serialise|encode|dump|print|answer|to string") && !words.has_any("de|un"));
 }
 
 bool names_a_refusal(std::string_view type_name) {

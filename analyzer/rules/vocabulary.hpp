@@ -24,11 +24,10 @@ struct Tone {
   bool plain_refusal = false;  // no outage or bug is described like this
   bool refusal = false;
   bool outage = false;
-  bool declares_outage = false;   // by its type's name, as `IoError` does
-  bool declares_setting = false;  // by its type's name, as `ConfigError` does
-  bool race = false;              // "modified concurrently"
-  bool machinery = false;         // names a part of the infrastructure, as a refusal may too
-  bool failure = false;           // "failed to"
+  bool declares_outage = false;  // by its type's name, as `IoError` does
+  bool race = false;             // "modified concurrently"
+  bool machinery = false;        // names a part of the infrastructure, as a refusal may too
+  bool failure = false;          // "failed to"
   bool bug = false;
   bool names_code = false;    // as in "Queue::erase() found no item"
   bool unfinished = false;    // "not implemented"
@@ -36,9 +35,6 @@ struct Tone {
 };
 
 Tone tone_of(const ThrowWords& words);
-
-// Whether a function's name says that it turns data into output.
-bool names_a_writer(std::string_view function);
 
 // Whether a caught type's name says that data was refused, as `pqxx::unique_violation` does.
 bool names_a_refusal(std::string_view type_name);

@@ -160,8 +160,20 @@ class LevelsTest(ProjectTest):
         for line, level in [(3, "likely"), (4, "possible")]:
             self.assertRegex(self.check("--explain", f"order.cpp:{line}", status=0).stdout,
                              f"^order.cpp:{line}:\\d+: .*{level}")
-        self.assertIn("has no throw at", self.check("--explain=order.cpp:1", status=2).stderr)
+        self.assertIn("has no throw or catch clause at", self.check("--explain=order.cpp:1", status=2).stderr)
         self.assertIn("place", self.check("--dump=place", status=0).stdout)
+
+    def test_explain_answers_for_a_catch_clause(self):
+        reasons = {"HANDLER void a(int n) { try { place(n); } catch (...) {} }": "flagged by twolane-swallowed-failure",
+                   "HANDLER void b(int n) { try { place(n); } catch (...) { throw; } }": "throws again",
+                   "HANDLER void c(int n) { try { place(n); } catch (int) {} }": "one kind of exception",
+                   "HANDLER int d(int n) { try { place(n); } catch (...) { return 1; } return 0; }": "passes the failure",
+                   "HANDLER void e(int n) { place(n); try { place(1); } catch (...) {} }": "does not cover all",
+                   "void f(int n) { try { place(n); } catch (...) {} }": "no handler reaches 'f'"}
+        self.write({"clauses.cpp": "\n".join(['#include "prelude.hpp"', "void place(int);", *reasons])})
+        self.database(app=["order.cpp", "clauses.cpp"])
+        for line, reason in enumerate(reasons.values(), 3):
+            self.assertIn(reason, self.check(f"--explain=clauses.cpp:{line}", status=0).stdout.splitlines()[0])
 
 
 class BaselineTest(ProjectTest):

@@ -17,6 +17,22 @@ bool may_change_range(const CXXForRangeStmt* loop) {
   return (type->isPointerType() || type->isReferenceType()) && !type->getPointeeType().isConstQualified();
 }
 
+// The local variable that a loop's body moves on in its last statement, as `++at` and `at = at->next` do; or null.
+const ValueDecl* advanced_by(const Stmt* body) {
+  if (const auto* block = dyn_cast<CompoundStmt>(body)) body = block->body_back();
+  const Expr* last = strip(dyn_cast_or_null<Expr>(body));
+  const Expr* target = nullptr;
+  if (const auto* step = dyn_cast_or_null<UnaryOperator>(last); step && step->isIncrementDecrementOp())
+    target = step->getSubExpr();
+  if (const auto* step = dyn_cast_or_null<CXXOperatorCallExpr>(last); step && step->getOperator() == OO_PlusPlus)
+    target = step->getArg(0);
+  if (const auto* step = dyn_cast_or_null<BinaryOperator>(last);
+      step && step->isAssignmentOp() && step->getType()->isPointerType())
+    target = step->getLHS();
+  const auto* name = dyn_cast_or_null<DeclRefExpr>(strip(target));
+  return name && !name->refersToEnclosingVariableOrCapture() ? name->getDecl() : nullptr;
+}
+
 }  // namespace
 
 void DataFlow::run(const Stmt* stmt) {
@@ -41,6 +57,8 @@ void DataFlow::run_statement(const Stmt* stmt) {
       declare(variable, value(variable->getInit()));
       note_aliases(variable, variable->getInit());
     }
+  } else if (const auto* block = dyn_cast<CompoundStmt>(stmt)) {
+    run_block(block);
   } else if (const auto* choice = dyn_cast<IfStmt>(stmt)) {
     run_if(choice);
   } else if (const auto* exit = dyn_cast<ReturnStmt>(stmt)) {
@@ -131,12 +149,23 @@ void DataFlow::fork(TermId condition, llvm::function_ref<void()> then, llvm::fun
     return;
   }
   for (const auto& [variable, value] : yes.values)
-    set(variable,
-        table_.join({value, no.values.count(variable) != 0 ? no.values.lookup(variable) : state(variable).value}));
+    set(variable, table_.join({value, no.values.count(variable) != 0 ? no.values.lookup(variable)
+                                                                     : unchanged(variable, condition, no)}));
   for (const auto& [variable, value] : no.values) {
-    if (yes.values.count(variable) == 0) set(variable, table_.join({value, state(variable).value}));
+    if (yes.values.count(variable) == 0) set(variable, table_.join({value, unchanged(variable, condition, yes)}));
   }
   pass_exits(before);
+}
+
+// The value of a variable that an arm leaves alone. After `if (n > 100) n = 100;` that is an `n` of at most 100.
+TermId DataFlow::unchanged(Variable variable, TermId condition, const Arm& arm) {
+  const Terms& terms = table_.terms();
+  const TermId value = state(variable).value;
+  const bool is_limit = value != 0 && condition != 0 && terms[condition].kind == Term::Kind::operation &&
+                        is_comparison(terms[condition].op()) && llvm::all_of(terms.of(condition), [&](TermId side) {
+                          return side == value || (side != 0 && terms[side].is_constant());
+                        });
+  return is_limit ? table_.add({.kind = Term::Kind::chosen}, {value, arm.start}) : value;
 }
 
 // Adds to the path the steps after `start`, up to `end`.
@@ -294,11 +323,12 @@ void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* bod
   const std::size_t first_write = history_.size();
   value(increment);
   is_loop_increment_ = false;
-  const auto cursors = llvm::to_vector(llvm::make_first_range(llvm::drop_begin(history_, first_write)));
+  auto cursors = llvm::to_vector(llvm::make_first_range(llvm::drop_begin(history_, first_write)));
+  if (isa<WhileStmt>(loop)) cursors.push_back(advanced_by(body));
   forget_order(before);
   for (const auto& [variable, head] : heads)
     table_.close_loop(head, state(variable).value);
-  if (condition) note_where_loop_ended(cursors, before, start);
+  if (condition) note_where_loop_ended(cursors, before, test);
   path_ = before.path;
   has_ended_ = false;
   // A condition that the loop checks for each element holds for all of them after the loop.
@@ -309,8 +339,8 @@ void DataFlow::run_loop(const Stmt* loop, const Expr* condition, const Stmt* bod
 }
 
 // After a search, its counter or iterator tells which condition has ended the loop.
-void DataFlow::note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId start) {
-  llvm::SmallVector<TermId, 4> ends{start};
+void DataFlow::note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId test) {
+  llvm::SmallVector<TermId, 4> ends{table_.step(Term::Kind::branch, {before.path, test}, 0)};
   for (const Exit& exit : llvm::ArrayRef(exits_).drop_front(before.exits).take_back(most_exits)) {
     if (exit.kind == Exit::Kind::breaks) ends.push_back(table_.deciding_step(exit.path));
   }

@@ -20,6 +20,9 @@ class DataFlow {
 
   // Returns the term and the path of a node of the body.
   Point point(int node) const { return node_points_[static_cast<std::size_t>(node)]; }
+  // The call of the destructor of a local variable, or of the temporary that an expression makes.
+  using Destroyed = llvm::PointerUnion<const clang::VarDecl*, const clang::Expr*>;
+  Point destruction(Destroyed object) const { return destructions_.lookup(object); }
   bool is_library_call(TermId term) const { return term != 0 && table_.terms()[term].kind == Term::Kind::library; }
   // Gives the summary the terms that its calls and throws need.
   void move_to(Function& summary);
@@ -99,6 +102,7 @@ class DataFlow {
   void run_if(const clang::IfStmt* choice);
   void fork(TermId condition, llvm::function_ref<void()> then, llvm::function_ref<void()> otherwise);
   Arm arm(TermId condition, bool holds, llvm::function_ref<void()> read);
+  TermId unchanged(Variable variable, TermId condition, const Arm& arm);
   void repeat_steps(TermId start, TermId end);
   void pass_exits(const Mark& since);
   bool take_exits(const Mark& since, Exit::Kind kind);
@@ -109,14 +113,22 @@ class DataFlow {
   unsigned loops_over(TermId range) const;
   void run_loop(const clang::Stmt* loop, const clang::Expr* condition, const clang::Stmt* body,
                 const clang::Expr* increment);
-  void note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId start);
+  void note_where_loop_ended(llvm::ArrayRef<Variable> cursors, const Mark& before, TermId test);
   void run_try(const clang::CXXTryStmt* attempt);
   void run_label(const clang::LabelStmt* label);
+
+  // destructors.cpp
+  void run_block(const clang::CompoundStmt* block);
+  void note_temporary(const clang::Expr* made, TermId value);
+  void destroy_temporaries();
 
   // expressions.cpp
   TermId value(const clang::Expr* expr);
   TermId compute(const clang::Expr* expr);
   TermId constant(const clang::Expr* expr);
+  TermId named_by_macro(TermId number, clang::SourceLocation at);
+  unsigned position_of(const clang::BinaryOperator* expr, TermId right) const;
+  TermId calculate(const clang::Expr* expr, llvm::ArrayRef<TermId> operands, unsigned position);
   TermId reference(const clang::DeclRefExpr* expr);
   TermId member(const clang::MemberExpr* expr, TermId object);
   TermId unary(const clang::UnaryOperator* expr);
@@ -128,6 +140,7 @@ class DataFlow {
   TermId closure(const clang::LambdaExpr* lambda, bool only_references);
 
   // invocations.cpp
+  TermId counted_call(TermId argument);
   TermId invoke(const Invocation& call);
   std::optional<TermId> as_builtin(const Invocation& call, llvm::ArrayRef<TermId> operands);
   bool may_change(const Invocation& call, unsigned position);
@@ -145,6 +158,8 @@ class DataFlow {
   llvm::DenseMap<const clang::Stmt*, Point> points_;
   std::vector<Point> node_points_;
   llvm::DenseMap<const clang::Expr*, TermId> results_;
+  llvm::DenseMap<Destroyed, Point> destructions_;
+  llvm::SmallMapVector<const clang::Expr*, Point, 2> temporaries_;  // of the current full expression
 
   llvm::DenseMap<Variable, State> states_;
   std::vector<std::pair<Variable, TermId>> trail_;    // each write that still holds, with the value before it
@@ -169,6 +184,9 @@ class DataFlow {
 
 // The lambda that an expression is, wraps, or names through a local variable; or null.
 const clang::LambdaExpr* lambda_in(const clang::Expr* expr);
+
+// The destructor of a project class or of an array of one, if it may throw. Otherwise null.
+const clang::CXXDestructorDecl* throwing_destructor(Catalog& catalog, clang::QualType type);
 
 // Whether it is an iterator that adds to a container, as `std::back_inserter` makes. It stands for that container.
 inline bool is_inserter(clang::QualType type) { return simple_name(class_of(type)).ends_with("insert_iterator"); }

@@ -90,6 +90,7 @@ TermId DataFlow::value(const Expr* expr) {
   const TermId result = depth_ > deepest_nesting ? flattened(bare) : compute(bare);
   --depth_;
   results_[bare] = result;
+  if (isa<ExprWithCleanups>(expr)) destroy_temporaries();
   if (casts_to_enumeration(expr)) return table_.operation(Operator::enumerator, {result});
   const bool tests_pointer = !expr->getType().isNull() && expr->getType()->isBooleanType() &&
                              !bare->getType().isNull() && bare->getType()->isPointerType();
@@ -141,8 +142,8 @@ TermId DataFlow::compute(const Expr* expr) {
   }
   if (const auto* asked = dyn_cast<CXXTypeidExpr>(expr); asked && asked->isPotentiallyEvaluated())
     return table_.operation(Operator::downcast, {value(asked->getExprOperand())});
-  if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(expr))
-    return table_.add({.kind = Term::Kind::literal});
+  if (isa<UnaryExprOrTypeTraitExpr>(expr)) return calculate(expr, {}, 0);
+  if (isa<CXXNoexceptExpr, CXXTypeidExpr>(expr)) return table_.add({.kind = Term::Kind::literal});
   llvm::SmallVector<TermId> parts;
   for (const Stmt* child : expr->children())
     parts.push_back(value(dyn_cast_or_null<Expr>(child)));
@@ -169,9 +170,38 @@ TermId DataFlow::constant(const Expr* expr) {
   const auto* integer = dyn_cast<IntegerLiteral>(is_negative ? strip(minus->getSubExpr()) : expr);
   if (!integer) return 0;
   const std::uint64_t bits = integer->getValue().getLimitedValue();
-  const TermId number = table_.number(static_cast<std::int64_t>(is_negative ? 0 - bits : bits));
-  const llvm::StringRef macro = macro_name(expr->getBeginLoc(), catalog_.context());
+  return named_by_macro(table_.number(static_cast<std::int64_t>(is_negative ? 0 - bits : bits)), expr->getBeginLoc());
+}
+
+TermId DataFlow::named_by_macro(TermId number, SourceLocation at) {
+  const llvm::StringRef macro = macro_name(at, catalog_.context());
   return macro.empty() ? number : table_.add({.kind = Term::Kind::named, .id = symbols_.named(macro)}, {number});
+}
+
+// An operator and its assigning form, such as `+` and `+=`, give the same value.
+unsigned DataFlow::position_of(const BinaryOperator* expr, TermId right) const {
+  const BinaryOperatorKind kind = expr->isCompoundAssignmentOp()
+                                      ? BinaryOperator::getOpForCompoundAssignment(expr->getOpcode())
+                                      : expr->getOpcode();
+  const Terms& terms = table_.terms();
+  if (kind == BO_Add && right != 0 && terms[right].kind == Term::Kind::number &&
+      static_cast<std::int64_t>(terms[right].id) > 0)
+    return arithmetic::increment;
+  if (kind == BO_Sub) return arithmetic::difference;
+  if (kind == BO_And) return arithmetic::mask;
+  return kind == BO_Rem ? arithmetic::remainder : static_cast<unsigned>(kind);
+}
+
+// Arithmetic on constants, such as `4 * 1024` or `sizeof(Header)`, is a constant too.
+TermId DataFlow::calculate(const Expr* expr, llvm::ArrayRef<TermId> operands, unsigned position) {
+  const auto is_constant = [&](TermId id) { return id != 0 && table_.terms()[id].is_constant(); };
+  if (Expr::EvalResult known; llvm::all_of(operands, is_constant) && !expr->isValueDependent() &&
+                              !expr->containsErrors() && expr->getType()->isIntegerType() &&
+                              expr->EvaluateAsInt(known, catalog_.context())) {
+    return named_by_macro(table_.number(known.Val.getInt().extOrTrunc(64).getSExtValue()), expr->getExprLoc());
+  }
+  return operands.empty() ? table_.add({.kind = Term::Kind::literal})
+                          : table_.operation(Operator::arithmetic, operands, position);
 }
 
 TermId DataFlow::reference(const DeclRefExpr* expr) {
@@ -216,7 +246,8 @@ TermId DataFlow::unary(const UnaryOperator* expr) {
     default:
       break;
   }
-  const TermId result = table_.operation(Operator::arithmetic, {operand}, expr->getOpcode());
+  const TermId result = calculate(
+      expr, {operand}, expr->isIncrementOp() ? arithmetic::increment : static_cast<unsigned>(expr->getOpcode()));
   if (!expr->isIncrementDecrementOp()) return result;
   assign(expr->getSubExpr(), conditional(result, expr->getSubExpr()), Write::replaces);
   return expr->isPostfix() ? operand : result;
@@ -228,7 +259,7 @@ TermId DataFlow::binary(const BinaryOperator* expr) {
     TermId result = value(expr->getRHS());
     const TermId before = value(left);
     if (expr->isCompoundAssignmentOp())
-      result = table_.operation(Operator::arithmetic, {before, result}, expr->getOpcode());
+      result = table_.operation(Operator::arithmetic, {before, result}, position_of(expr, result));
     assign(left, conditional(result, left), Write::replaces);
     if (left->getType()->isPointerType()) note_aliases(left, expr->getRHS());
     return result;
@@ -249,7 +280,7 @@ TermId DataFlow::binary(const BinaryOperator* expr) {
   // It is some part of the object, and so equal to nothing else.
   if (expr->isPtrMemOp()) return expr->getRHS()->getType()->isMemberDataPointerType() ? table_.join({first, 0}) : first;
   if (expr->isRelationalOp() || expr->isEqualityOp()) return compare(expr->getOpcode(), left, expr->getRHS());
-  return table_.operation(Operator::arithmetic, {first, second}, expr->getOpcode());
+  return calculate(expr, {first, second}, position_of(expr, second));
 }
 
 // Both operands must already have been evaluated.

@@ -66,7 +66,10 @@ bool collects(const Invocation& call, unsigned position, const ValueDecl* operan
   const Words name(simple_name(call.callee));
   if (home == Home::standard) return name.has_any("push|emplace|insert|append") || symbol == OO_PlusEqual;
   const auto* local = dyn_cast_or_null<VarDecl>(operand);
-  return home == Home::project && local && local->hasLocalStorage() && call.callee->getReturnType()->isVoidType() &&
+  const QualType result = call.callee->getReturnType();
+  const bool gives_nothing =
+      result->isVoidType() || (result->isLValueReferenceType() && class_of(result) == call.callee->getParent());
+  return home == Home::project && local && local->hasLocalStorage() && gives_nothing &&
          name.has_any("add|push|append|report|reject|fail|error");
 }
 
@@ -92,13 +95,27 @@ llvm::SmallVector<const LambdaExpr*, 1> lambdas_in(const Expr* operand) {
 
 }  // namespace
 
+// An argument such as `depth + 1` counts the calls, and so also tells which conditions have led to them.
+TermId DataFlow::counted_call(TermId argument) {
+  const Terms& terms = table_.terms();
+  if (argument == 0 || !terms[argument].is(Operator::arithmetic) || terms[argument].position != arithmetic::increment)
+    return argument;
+  TermId counter = terms.of(argument).front();
+  // In a loop, each variable is a join whose first operand is its value before the loop.
+  while (counter != 0 && terms[counter].kind == Term::Kind::join)
+    counter = terms.of(counter).front();
+  const TermId step = table_.deciding_step(path_);
+  const bool is_counted = counter != 0 && terms[counter].kind == Term::Kind::parameter && step != 0;
+  return is_counted ? table_.add({.kind = Term::Kind::chosen}, {argument, step}) : argument;
+}
+
 TermId DataFlow::invoke(const Invocation& call) {
   const FunctionDecl* callee = call.callee;
   const bool is_assignment = callee && callee->getOverloadedOperator() == OO_Equal && call.object;
   llvm::SmallVector<TermId> operands{0};
   if (!is_assignment) operands.front() = value(callee ? call.object : cast<CallExpr>(call.expr)->getCallee());
   for (const Expr* argument : call.arguments)
-    operands.push_back(value(argument));
+    operands.push_back(counted_call(value(argument)));
   if (is_assignment) operands.front() = value(call.object);
   if (isa<CXXInheritedCtorInitExpr>(call.expr)) {
     for (const auto& parameter : llvm::drop_begin(parameters_))
@@ -112,6 +129,7 @@ TermId DataFlow::invoke(const Invocation& call) {
   points_[call.expr] = {term, path_};
   if (const std::optional<TermId> result = callee ? as_builtin(call, operands) : std::nullopt) return *result;
   calls_.push_back(term);
+  note_temporary(call.expr, term);
   if (is_library && catalog_.home(callee) != Home::standard) third_party_calls_.push_back(term);
   write_outputs(call, term, operands);
   if (is_library && callee->getOverloadedOperator() == OO_Comma) write_query_results(call);

@@ -107,6 +107,7 @@ void DataFlow::assign(const Expr* target, TermId value, Write how) {
   } else if (const auto* offset = dyn_cast<BinaryOperator>(target); offset && offset->isAdditiveOp()) {
     assign(offset->getLHS(), table_.join({current(offset->getLHS()), value}), Write::updates);
   } else if (const Invocation call = invocation_of(target); call.callee) {
+    note_temporary(target, value);
     assign_through_call(call, value, how);
   }
 }

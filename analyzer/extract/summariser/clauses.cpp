@@ -134,9 +134,21 @@ bool is_writable_parameter(const Expr* expr) {
 }
 
 bool may_reply(const Invocation& call) {
-  return is_writable_parameter(call.object) || llvm::any_of(call.arguments, is_writable_parameter) ||
+  const bool is_operator = call.callee && call.callee->getOverloadedOperator() == OO_Call;
+  const Expr* callback = call.callee ? (is_operator ? call.object : nullptr) : cast<CallExpr>(call.expr)->getCallee();
+  return isa_and_nonnull<ParmVarDecl>(local_behind(callback)) || is_writable_parameter(call.object) ||
+         llvm::any_of(call.arguments, is_writable_parameter) ||
          Words(simple_name(call.callee))
              .has_any("reply|respond|response|answer|reject|nack|requeue|send|publish|produce|finish");
+}
+
+// Whether a clause tells of the failure through the function that tells of success, as `say("-ERR")` and `say("+OK")`
+// do.
+bool repeats_last_call(const CXXTryStmt* attempt, const Invocation& call) {
+  const CompoundStmt* block = attempt->getTryBlock();
+  const Invocation last = invocation_of(strip(dyn_cast_or_null<Expr>(block->body_back())));
+  return block->size() > 1 && call.callee && last.callee == call.callee && !call.arguments.empty() &&
+         !only_reports(call);
 }
 
 }  // namespace
@@ -213,7 +225,7 @@ Handling Summariser::handling_in(const Body::Clause& clause) {
     handling.passes_on |= (result && !result->getType()->isVoidType()) || is_noted || isa<GotoStmt>(stmt) ||
                           (call.callee && call.callee->isNoReturn()) || simple_name(call.callee) == "current_exception";
     if (!call || (call.callee && catalog_.home(call.callee) == Type::Home::standard && !call.object)) return true;
-    handling.may_reply |= may_reply(call);
+    handling.may_reply |= may_reply(call) || repeats_last_call(attempt, call);
     handling.gives_context |= !only_reports(call) && llvm::any_of(call.arguments, [&](const Expr* given) {
       return catalog_.is(class_of(given->getType()), Type::Home::runtime, "Context|Bus");
     });

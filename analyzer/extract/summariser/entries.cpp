@@ -67,7 +67,8 @@ Circumstances Summariser::circumstances(const Expr* site, const Expr* wording) {
   // A macro that defines the whole function has no caller whose condition it could test.
   guard.is_of_macro |= function_ && at.isMacroID() && function_->getBody()->getBeginLoc().isMacroID() &&
                        catalog_.location(function_->getBody()->getBeginLoc()) == catalog_.location(at);
-  return {std::move(guard), wording_.of(wording), catalog_.macro_bodies(at), catalog_.is_in_assertion(at)};
+  return {std::move(guard), wording_.of(wording), catalog_.macro_bodies(at),
+          catalog_.is_in_assertion(at) || catalog_.is_in_assertion(wording->getBeginLoc())};
 }
 
 void Summariser::add_throw(const Expr* site, const Expr* object) {
@@ -103,13 +104,14 @@ void Summariser::add_construction(const CXXRecordDecl* record) {
   if (record->isPolymorphic()) summary_.constructs.push_back(catalog_.describe(record));
 }
 
-void Summariser::destroy(QualType type, SourceLocation at, bool through_pointer) {
-  if (type.isNull() || type->isReferenceType()) return;
-  const CXXRecordDecl* record = class_of(catalog_.context().getBaseElementType(type));
-  const CXXDestructorDecl* destructor = record && catalog_.is_project(record) ? record->getDestructor() : nullptr;
-  if (!destructor || is_nothrow(destructor)) return;
+// `object` is null for `delete`, and for a member or a base.
+void Summariser::destroy(QualType type, SourceLocation at, DataFlow::Destroyed object) {
+  const CXXDestructorDecl* destructor = throwing_destructor(catalog_, type);
+  if (!destructor) return;
   Call& entry = add_call(destructor, at);
-  if (through_pointer && destructor->isVirtual()) make_virtual(entry, record);
+  if (const Point point = flow_.destruction(object); point.term != 0) entry.point = point;
+  const bool is_deleted = node_ != Body::no_parent && isa<CXXDeleteExpr>(body_.node(node_).stmt);
+  if (is_deleted && destructor->isVirtual()) make_virtual(entry, destructor->getParent());
 }
 
 }  // namespace twolane::analyzer

@@ -38,7 +38,7 @@ void Summariser::visit(const Stmt* stmt) {
     const FunctionDecl* allocator = made->getOperatorNew();
     if (allocator && catalog_.is_project(allocator)) add_call(allocator, made->getBeginLoc());
   } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(stmt)) {
-    destroy(deletion->getDestroyedType(), deletion->getBeginLoc(), true);
+    destroy(deletion->getDestroyedType(), deletion->getBeginLoc());
   }
 }
 
@@ -81,7 +81,7 @@ void Summariser::visit_local(const VarDecl* variable) {
   if (!variable) return;
   if (variable->isInvalidDecl()) scope_.extraction.has_errors = true;
   add_flow(catalog_.slot(variable), variable->getInit());
-  if (variable->hasLocalStorage()) destroy(variable->getType(), variable->getLocation());
+  if (variable->hasLocalStorage()) destroy(variable->getType(), variable->getLocation(), variable);
 }
 
 void Summariser::visit_aggregate(QualType type, llvm::ArrayRef<Expr*> initializers) {

@@ -108,7 +108,7 @@ class Summariser {
   void add_reference(const clang::FunctionDecl* function);
   void add_construction(const clang::FunctionDecl* constructor);
   void add_construction(const clang::CXXRecordDecl* record);
-  void destroy(clang::QualType type, clang::SourceLocation at, bool through_pointer = false);
+  void destroy(clang::QualType type, clang::SourceLocation at, DataFlow::Destroyed object = nullptr);
 
   const clang::Decl* decl_;
   const clang::FunctionDecl* function_;

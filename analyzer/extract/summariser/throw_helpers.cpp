@@ -127,7 +127,7 @@ bool Summariser::never_returns() const { return function_->isNoReturn() || throw
 
 void Summariser::destroy_temporary(const CXXBindTemporaryExpr* temporary) {
   const std::size_t before = summary_.calls.size();
-  destroy(temporary->getType(), temporary->getBeginLoc());
+  destroy(temporary->getType(), temporary->getBeginLoc(), strip(temporary));
   if (summary_.calls.size() == before || !throws_when_destroyed(temporary->getTemporary()->getDestructor())) return;
   // The exception's text is what the rest of the expression writes to the object.
   const Expr* whole = temporary;

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <array>
+
 #include "link/provenance/outcomes.hpp"
 
 namespace twolane::analyzer {
@@ -51,6 +53,22 @@ bool test_the_same(FrameTerm first, FrameTerm second) {
   if (first.frame != second.frame) return false;
   const Terms& terms = first.frame->context->terms();
   return terms[first.term].count != 0 && terms.of(first.term).front() == terms.of(second.term).front();
+}
+
+// Whether a condition finds that an SQLSTATE is that of a violated constraint, by `==` or by a call such as `strcmp`.
+bool finds_violation(const Terms& terms, TermId condition, bool holds) {
+  static const std::array states{id_of("23000"), id_of("23502"), id_of("23503"),
+                                 id_of("23505"), id_of("23514"), id_of("23P01")};
+  const auto is_state = [&](TermId id) {
+    return id != 0 && terms[id].kind == Term::Kind::literal && llvm::is_contained(states, terms[id].id);
+  };
+  const auto compares = [&](TermId id) {
+    return id != 0 && terms[id].kind == Term::Kind::library && llvm::any_of(terms.of(id), is_state);
+  };
+  const Term& term = terms[condition];
+  if (!term.is(Operator::equal) && !term.is(Operator::unequal)) return !holds && compares(condition);
+  return term.is(Operator::equal) == holds &&
+         llvm::any_of(terms.of(condition), [&](TermId side) { return is_state(side) || compares(side); });
 }
 
 class Reader {
@@ -114,6 +132,8 @@ class Reader {
           provenance_.operand_for(*at.frame->caller->context, *at.frame->call, context.function(), term.position);
       if (given) return read({at.frame->caller, *given}, holds, depth + 1);
     }
+    if (finds_violation(context.terms(), at.term, holds) && !has(plain.origins, message))
+      return {answer_about_data(plain.origins), Outcome::miss, at};
     if (const OriginSet origins = read_returns(at, holds, depth); origins != 0) {
       plain.origins = with(origins, only(plain.origins, outside));
       if (term.kind != Term::Kind::operation || !is_comparison(term.op())) return plain;
@@ -179,6 +199,7 @@ class Reader {
         plain.outcome = is_equal ? Outcome::success : Outcome::failure;
         break;
       case Code::failure:
+      case Code::outage:
         plain.outcome = is_equal ? Outcome::failure : Outcome::unknown;
         break;
       default:
@@ -275,10 +296,10 @@ Meaning::Code code_of(const Provenance& provenance, const Terms& terms, TermId c
     return code != Code::file_miss ? code : has(reported, asked) ? Code::miss : Code::other;
   }
   if (terms[constant].kind != Term::Kind::number) return Code::other;
-  const Id http = terms[constant].id;
-  return http == 402 || http == 404 || http == 409 || http == 422 ? Code::miss
-         : http == 200                                            ? Code::success
-                                                                  : Code::other;
+  // HTTP's refusals, and MySQL's numbers for a duplicate and for a foreign key.
+  constexpr std::array<Id, 7> misses{402, 404, 409, 422, 1062, 1451, 1452};
+  if (llvm::is_contained(misses, terms[constant].id)) return Code::miss;
+  return terms[constant].id == 200 ? Code::success : Code::other;
 }
 
 // Handles are not always followed, so an operation that was not seen to be given the message may have been.

@@ -11,6 +11,8 @@ constexpr auto is_less = static_cast<unsigned>(Operator::less);
 constexpr auto is_equal = static_cast<unsigned>(Operator::equal);
 constexpr auto is_greater = static_cast<unsigned>(Operator::greater);
 
+bool is_small(std::int64_t number) { return number >= -largest_bound && number <= largest_bound; }
+
 unsigned mirrored(unsigned outcomes) { return (outcomes & is_equal) | ((outcomes & is_less) << 2U) | (outcomes >> 2U); }
 
 }  // namespace
@@ -28,6 +30,15 @@ bool Constraints::assume(const Formula& formula, bool holds) {
 
 bool Constraints::assume(const Formula& left, Operator op, const Formula& right) {
   return compare(left, static_cast<unsigned>(op), right, true);
+}
+
+Bounds Constraints::bounds_of(const Formula& value) const {
+  const auto found = ranges_.find(value.key);
+  if (found == ranges_.end()) return value.bounds;
+  // Halving rounds outwards, since the value may be a fraction.
+  const auto [low, high, excluded] = found->second;
+  return {low == Range().low ? value.bounds.least : std::max(value.bounds.least, low >> 1),
+          high == Range().high ? value.bounds.most : std::min(value.bounds.most, (high + 1) >> 1)};
 }
 
 bool Constraints::compare(const Formula& left, unsigned outcomes, const Formula& right, bool is_whole) {
@@ -50,15 +61,20 @@ bool Constraints::bound(const Formula& subject, unsigned outcomes, std::int64_t 
                                                          : is_greater)) != 0;
   }
   // A negative constant may stand for a large unsigned one, as `npos` does.
-  if (constant > largest_bound || constant < -largest_bound || (constant < 0 && subject.kind == Kind::size))
-    return true;
+  if (!is_small(constant) || (constant < 0 && subject.kind == Kind::size)) return true;
   Range& range = ranges_[subject.key];
-  if (subject.kind == Kind::size || subject.kind == Kind::contains) range.low = std::max<std::int64_t>(range.low, 0);
+  // A value that is never negative may be unsigned, and then a negative constant stands for a large one.
+  if (constant >= 0 || subject.bounds.least < 0) {
+    if (is_small(subject.bounds.least)) range.low = std::max(range.low, 2 * subject.bounds.least);
+    if (is_small(subject.bounds.most)) range.high = std::min(range.high, 2 * subject.bounds.most);
+  }
   const std::int64_t at = 2 * constant;
   const std::int64_t gap = (outcomes & is_equal) != 0 ? 0 : is_whole ? 2 : 1;
   if ((outcomes & is_less) == 0) range.low = std::max(range.low, at + gap);
   if ((outcomes & is_greater) == 0) range.high = std::min(range.high, at - gap);
   if (gap != 0) range.excluded.push_back(at);
+  while (is_whole && range.low < range.high && llvm::is_contained(range.excluded, range.low))
+    range.low += 2;
   return range.low < range.high || (range.low == range.high && !llvm::is_contained(range.excluded, range.low));
 }
 

@@ -14,6 +14,7 @@ class Constraints {
   bool assume(const Formula& formula, bool holds);
   // The same for `left op right`, which compares integers.
   bool assume(const Formula& left, Operator op, const Formula& right);
+  Bounds bounds_of(const Formula& value) const;
 
  private:
   // The bounds are doubled, so that a floating-point value between two integers can be represented.

@@ -225,13 +225,14 @@ Data Evaluator::comparison(Operator relation, TermId left_term, TermId right_ter
       (counts_rows(right_term) && has(left.origins, sender))) {
     return Data::of(status | asked | unknown);
   }
+  const auto is = [&](Meaning::Code code) {
+    return code_of(provenance_, terms_, left_term) == code || code_of(provenance_, terms_, right_term) == code;
+  };
+  if (relation == Operator::equal && is(Meaning::Code::outage)) return Data::of(status);
   if (!has(origins, status)) {
     if (has(origins, loaded | unknown) && tests_http_failure(relation, left_term, right))
       return Data::of(status | only(origins, asked));
     if (has(origins, sender) || relation != Operator::equal) return Data::of(origins);
-    const auto is = [&](Meaning::Code code) {
-      return code_of(provenance_, terms_, left_term) == code || code_of(provenance_, terms_, right_term) == code;
-    };
     // A code such as 404 that was read from a peer's reply is about data. Unseen code's `Result::error` is not.
     if (has(origins, has(origins, asked) ? loaded | unknown : loaded) && is(Meaning::Code::miss))
       return Data::of(answer_about_data(origins));

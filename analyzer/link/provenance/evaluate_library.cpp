@@ -19,6 +19,14 @@ bool is_collection(const Symbol& symbol) {
   return symbol.type_home == Home::standard && Words(symbol.type).has_any("vector|list|deque|set|map");
 }
 
+// The arguments that a lookup searches by. Those of a map's `emplace` go on with the value.
+std::span<const TermId> keys_of(const Symbol& function, std::span<const TermId> operands) {
+  const bool has_value = operands.size() == 3 &&
+                         is_one_of(function.last_name(), "emplace|try_emplace|insert_or_assign") &&
+                         function.name.find("map::") != std::string::npos;
+  return operands.subspan(1, has_value ? 1 : std::dynamic_extent);
+}
+
 }  // namespace
 
 // `errno` reports on the C function before it, which may only have parsed a number.
@@ -70,7 +78,9 @@ Meaning::Role Evaluator::role_here(const Meaning& meaning, TermId call) const {
 
 // A number that is compared with a constant such as `KV_SUCCESS` is a status, whatever its function is called.
 bool Evaluator::is_compared_with_code(TermId number) const {
-  for (TermId id = number + 1; id <= terms_.size(); ++id) {
+  // A status is tested soon after its call. The limit keeps a long function's cost linear.
+  constexpr TermId furthest_test = 500;
+  for (TermId id = number + 1; id <= std::min(terms_.size(), number + furthest_test); ++id) {
     if (terms_[id].kind != Term::Kind::operation || !is_comparison(terms_[id].op())) continue;
     const auto sides = terms_.of(id);
     const TermId other = sides[0] == number ? sides[1] : sides[1] == number ? sides[0] : 0;
@@ -93,7 +103,7 @@ Data Evaluator::library(TermId id) {
   if (defined.size() == 1 && defined[0].context && defined[0].context->function().name == meaning.symbol->name)
     return call(id);
   // The end of a range says nothing of what is in it.
-  if (meaning.symbol->home == Home::standard && is_one_of(meaning.symbol->last_name(), "end|cend|rend"))
+  if (meaning.role == Role::computes && is_one_of(meaning.symbol->last_name(), "end|cend|rend|constEnd"))
     return Data::of(0);
   if (meaning.symbol->name == "strtok" && at(terms_.of(id)[1]).is_false()) return next_token(id);
   // A C function that gives its answer through a pointer returns a status.
@@ -141,7 +151,7 @@ Data Evaluator::library(TermId id) {
     }
     case Role::looks_up:
       if (operands.empty() || has(subject, status)) break;
-      return look_up(at(operands[0]), members_.join(joined(operands.subspan(1)), reached(id, false)));
+      return look_up(at(operands[0]), members_.join(joined(keys_of(*meaning.symbol, operands)), reached(id, false)));
     default:
       break;
   }
@@ -174,6 +184,10 @@ Data Evaluator::library_output(const Term& term, TermId call_term, const Meaning
       return Data::of(asked_about(operands));
     const bool reports = variable.is_status || variable.names_status || variable.symbol->shape == Shape::enumeration ||
                          (variable.symbol->shape == Shape::pointer && !variable.symbol->type.empty());
+    // A question that returns a status gives its answer here.
+    const bool answers = role == Role::queries || (meaning.names_question && meaning.is_status);
+    if (!reports && answers && has(at(call_term).origins, status))
+      return Data::of(asked_about(operands) != 0 ? selected | loaded : loaded);
     if (!reports && role == Role::queries) return Data::of(content_of(at(call_term).origins));
     return Data::of((reports ? status : loaded) | (reports ? asked_about(operands) : 0));
   }

@@ -8,39 +8,11 @@
 namespace twolane::analyzer {
 namespace {
 
-using Kind = Formula::Kind;
-
 constexpr std::size_t most_facts = 300;
 constexpr int most_steps = 200;
-constexpr std::ptrdiff_t most_earlier_calls = 32;
 constexpr int deepest_check = 3;
 constexpr std::size_t most_alternatives = 16;
-
-bool any_part(const Formula& formula, llvm::function_ref<bool(const Formula&)> wanted, int depth = 0) {
-  return wanted(formula) ||
-         (depth < 5 && formula.kind != Kind::either &&
-          llvm::any_of(formula.operands, [&](const Formula* part) { return any_part(*part, wanted, depth + 1); }));
-}
-
-bool was_filled(const Formula* container, const Formula& key, int depth = 0) {
-  if (depth > 8) return false;
-  if (container->kind == Kind::filled) {
-    return container->operands[1]->key == key.key || was_filled(container->operands[0], key, depth + 1);
-  }
-  return container->kind == Kind::either &&
-         llvm::any_of(container->operands, [&](const Formula* one) { return was_filled(one, key, depth + 2); });
-}
-
-// The member or variable that a container is, whatever has happened to it and to the object that holds it.
-Id place_of(const Formula* container) {
-  while ((container->kind == Kind::filled || container->kind == Kind::either) && !container->operands.empty())
-    container = container->operands.front();
-  return container->kind == Kind::field ? container->id : container->key;
-}
-
-bool is_size_of(const Formula& size, const Formula& container) {
-  return size.kind == Kind::size && place_of(size.operands[0]) == place_of(&container);
-}
+constexpr std::size_t most_results = 4;
 
 // The types that are thrown in the branch that a `refused` step has passed.
 llvm::SmallVector<Id, 2> thrown_at(const Provenance& provenance, FrameTerm step) {
@@ -65,10 +37,6 @@ llvm::SmallVector<Id, 2> thrown_at(const Provenance& provenance, FrameTerm step)
   return types;
 }
 
-bool is_named_to_check(std::string_view function) {
-  return Words(function.substr(function.rfind(':') + 1)).has_any("check*|valid*|require*|ensure*|verify");
-}
-
 bool exclude_each_other(const Formula& first, bool first_holds, const Formula& second, bool second_holds) {
   Constraints both;
   return !both.assume(first, first_holds) || !both.assume(second, second_holds);
@@ -76,11 +44,40 @@ bool exclude_each_other(const Formula& first, bool first_holds, const Formula& s
 
 }  // namespace
 
+bool Facts::is_named_to_check(std::string_view function) {
+  return Words(function.substr(function.rfind(':') + 1)).has_any("check*|valid*|require*|ensure*|verify");
+}
+
 Facts::Facts(const Provenance& provenance, const Frame& frame, TermId path)
     : provenance_(provenance), frame_(frame), formulas_(provenance) {
   add_path(frame, path, 0);
   for (const Frame* callee = &frame; callee->caller; callee = callee->caller)
     add_path(*callee->caller, callee->call->point.path, 0);
+  add_earlier_lookups(frame, {path, path});
+  for (const Frame* callee = &frame; callee->caller; callee = callee->caller)
+    add_earlier_lookups(*callee->caller, callee->call->point);
+}
+
+// A lookup such as `orders.get(id)` has not refused its key if it has returned. Checks have a step on the path instead.
+void Facts::add_earlier_lookups(const Frame& frame, Point before) {
+  const CallContext& context = *frame.context;
+  const Terms& terms = context.terms();
+  int count = 0;
+  for (const Call& call : llvm::reverse(context.function().calls)) {
+    const TermId term = call.point.term;
+    if (term == 0 || term >= before.term || call.place.block != 0 || terms[term].kind != Term::Kind::call) continue;
+    const auto is_senders = [&](TermId operand) {
+      return has(context.value(operand).origins, origin::message | origin::outside);
+    };
+    if (provenance_.meaning(terms[term].id).symbol->shape <= Symbol::Shape::boolean ||
+        llvm::none_of(terms.of(term).subspan(1), is_senders) || !terms.passes(before.path, call.point.path)) {
+      continue;
+    }
+    if (const Frame* callee = formulas_.enter({&frame, term})) {
+      add_path(*callee, callee->context->terms().exit, deepest_check - 1);
+    }
+    if (++count == most_results) return;
+  }
 }
 
 void Facts::add_path(const Frame& frame, TermId path, int depth, FrameTerm cause) {
@@ -93,6 +90,7 @@ void Facts::add_path(const Frame& frame, TermId path, int depth, FrameTerm cause
       add(formulas_.of({&frame, terms.of(path)[1]}), step.position != 0, cause.frame ? cause : FrameTerm{&frame, path},
           depth);
       if (is_first) own_facts_ = facts_.size();
+      if (is_first && &frame == &frame_ && own_calls_.empty()) add_own_results(path);
     } else if (step.kind == Term::Kind::called && depth < deepest_check) {
       const TermId call = terms.of(path)[1];
       const auto is_senders = [&](TermId operand) {
@@ -106,6 +104,25 @@ void Facts::add_path(const Frame& frame, TermId path, int depth, FrameTerm cause
       }
     }
   }
+}
+
+// A function that has given a result has refused nothing on the way to it.
+void Facts::add_own_results(TermId path) {
+  for (const Frame* callee : formulas_.returned()) {
+    if (own_calls_.size() < most_results && always_runs(*callee, path)) own_calls_.push_back(callee);
+  }
+  for (const Frame* callee : own_calls_)
+    add_path(*callee, callee->context->terms().exit, deepest_check - 1);
+}
+
+// Whether a call is made on every way to the statement that `path` leads to.
+bool Facts::always_runs(const Frame& callee, TermId path) const {
+  const Frame* frame = &frame_;
+  for (; frame && frame != callee.caller; frame = frame->caller)
+    path = frame->call ? frame->call->point.path : 0;
+  const Terms& terms = callee.caller->context->terms();
+  return terms.passes(frame ? path : terms.exit, callee.call->point.path) &&
+         (frame || llvm::is_contained(own_calls_, callee.caller));
 }
 
 void Facts::add(const Formula& formula, bool holds, FrameTerm step, int depth) {
@@ -153,7 +170,7 @@ bool Facts::guards(const Fact& refusal, std::size_t own_frames) const {
     }
     const Function& function = place->context->function();
     if (function.is_throw_helper) continue;
-    is_in_check |= function.is_constructor || is_named_to_check(function.name);
+    is_in_check |= llvm::is_contained(own_calls_, place) || function.is_constructor || is_named_to_check(function.name);
     is_in_work = true;
   }
   return false;
@@ -198,138 +215,6 @@ std::optional<FrameTerm> Facts::contradiction(std::size_t own_frames, llvm::func
     }
   }
   return std::nullopt;
-}
-
-bool Facts::mentions(llvm::function_ref<bool(const Formula&)> wanted) const {
-  const auto has_it = [&](const Fact& fact) { return any_part(*fact.formula, wanted); };
-  return llvm::any_of(facts_, has_it) || llvm::any_of(alternatives_, has_it) ||
-         llvm::any_of(checks_, [&](const Formula* call) { return wanted(*call); });
-}
-
-bool Facts::misses_own_key() const {
-  return llvm::any_of(llvm::ArrayRef(facts_).take_front(own_facts_), [](const Fact& fact) {
-    const Formula* test = fact.formula;
-    bool is_missing = !fact.holds;
-    if (test->is_comparison() && test->operands[1]->kind == Kind::number && test->operands[1]->id == 0) {
-      is_missing = test->is(Operator::equal) == fact.holds;
-      test = test->operands[0];
-    }
-    return is_missing && test->kind == Kind::contains && was_filled(test->operands[0], *test->operands[1]);
-  });
-}
-
-// Whether the same call has returned before, on the way to this one.
-bool Facts::repeats_call(FrameTerm call) {
-  const Terms& terms = call.frame->context->terms();
-  const std::vector<LibraryCall>& calls = call.frame->context->function().library_calls;
-  const auto own = llvm::find_if(calls, [&](const LibraryCall& one) { return one.point.term == call.term; });
-  if (own == calls.end()) return false;
-  const auto is_same_before = [&](const LibraryCall& other) {
-    if (other.point.term >= call.term || terms[other.point.term].id != terms[call.term].id ||
-        other.place.block != own->place.block) {
-      return false;
-    }
-    TermId path = own->point.path;
-    while (path > other.point.path)
-      path = terms.of(path).front();
-    return path == other.point.path && formulas_.of({call.frame, other.point.term}).key == formulas_.of(call).key;
-  };
-  return std::any_of(own - std::min(own - calls.begin(), most_earlier_calls), own, is_same_before);
-}
-
-// Whether the conditions compare a container's size only with constants and the index, and let the index past its end.
-bool Facts::checks_too_little(const Formula& container, const Formula& index) const {
-  const auto is_size = [&](const Formula& part) { return is_size_of(part, container); };
-  const auto has_size = [&](const Fact& fact) { return any_part(*fact.formula, is_size); };
-  if (llvm::any_of(alternatives_, has_size)) return false;
-  Constraints taken;
-  const Formula* size = nullptr;
-  for (const Fact& fact : llvm::make_filter_range(facts_, has_size)) {
-    if (!fact.formula->is_comparison()) return false;
-    const auto sides = llvm::ArrayRef(fact.formula->operands);
-    const auto [measured, other] = is_size(*sides[0]) ? std::pair(sides[0], sides[1]) : std::pair(sides[1], sides[0]);
-    if (!is_size(*measured) || measured->operands[0]->key != container.key) return false;
-    if (other->kind != Kind::number && other->key != index.key) return false;
-    size = measured;
-    taken.assume(*fact.formula, fact.holds);
-  }
-  return size && taken.assume(*size, Operator::less_equal, index);
-}
-
-// `index % size()`, `std::min(index, last)` and the like.
-bool Facts::is_kept_in_range(const Formula& index) const {
-  if (index.kind == Kind::call) return is_one_of(provenance_.meaning(index.id).symbol->last_name(), "min|clamp");
-  return index.is(Operator::arithmetic) && index.operands.size() > 1 && index.operands[1]->kind == Kind::size;
-}
-
-// Whether an optional has been given a value on every path, as by `if (!limit) limit = 10;`.
-bool Facts::is_filled(TermId optional, int depth) const {
-  if (optional == 0 || depth > deepest_check) return false;
-  const Terms& terms = frame_.context->terms();
-  const Term& term = terms[optional];
-  const auto operands = terms.of(optional);
-  if (term.kind == Term::Kind::chosen) return is_filled(operands[0], depth);
-  if (term.kind == Term::Kind::output)
-    return provenance_.meaning(terms[operands[0]].id).symbol->last_name() == "emplace";
-  if (term.kind != Term::Kind::join) return term.is(Operator::address);
-  const auto is_replaced_if_empty = [&](TermId before) {
-    return llvm::any_of(operands, [&](TermId other) {
-      const TermId path = other != 0 && terms[other].kind == Term::Kind::chosen ? terms.of(other)[1] : 0;
-      if (path == 0 || terms[path].kind != Term::Kind::branch) return false;
-      TermId test = terms.of(path)[1];
-      const bool is_negated = test != 0 && terms[test].is(Operator::negation);
-      if (is_negated) test = terms.of(test).front();
-      return is_negated == (terms[path].position != 0) && test != 0 && terms[test].is(Operator::has_value) &&
-             terms.of(test).front() == before;
-    });
-  };
-  return llvm::all_of(operands, [&](TermId one) { return is_filled(one, depth + 1) || is_replaced_if_empty(one); });
-}
-
-bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
-  using enum LibraryThrow::Refuses;
-  const auto operands = call.frame->context->terms().of(call.term);
-  if (what == rows || (operands.size() < 2 && operands[0] == 0)) return false;
-  const Formula& subject = formulas_.of({call.frame, operands[operands[0] == 0 ? 1 : 0]});
-  const Formula& input =
-      (what == key || what == index) && operands.size() > 1 ? formulas_.of({call.frame, operands[1]}) : subject;
-  const auto is_input = [&](const Formula& part) { return part.key == input.key; };
-  const auto takes = [&](const Formula& formula, const Formula& value) {
-    return llvm::any_of(formula.operands, [&](const Formula* part) {
-      return any_part(*part, [&](const Formula& one) { return one.key == value.key; }, 3);
-    });
-  };
-  if ((what == key && was_filled(&subject, input)) || (what == index && is_kept_in_range(input)) || repeats_call(call))
-    return true;
-  if (what == absence && is_filled(operands[0], 0)) return true;
-  const bool is_size_checked = what == index && !checks_too_little(subject, input);
-  return mentions([&](const Formula& part) {
-    const Symbol* callee = part.kind == Kind::call ? provenance_.meaning(part.id).symbol : nullptr;
-    // A predicate or a check in the project that is too long to inline.
-    if (callee && callee->home == Home::project && callee->shape != Symbol::Shape::object && !callee->is_constructor) {
-      return llvm::any_of(part.operands, [&](const Formula* given) { return is_input(*given); }) &&
-             (callee->shape != Symbol::Shape::nothing || is_named_to_check(callee->name));
-    }
-    switch (what) {
-      case key:
-        return part.kind == Kind::contains && is_input(*part.operands[1]) &&
-               place_of(part.operands[0]) == place_of(&subject);
-      case index:
-        if (is_size_of(part, subject)) return is_size_checked;
-        // The index may also be compared with a limit that stands for the size.
-        return input.kind != Kind::number && part.is_comparison() && !part.is(Operator::equal) &&
-               !part.is(Operator::unequal) && (part.operands[1]->kind != Kind::number || part.operands[1]->id != 0) &&
-               llvm::none_of(part.operands, [&](const Formula* side) { return is_size_of(*side, subject); }) &&
-               takes(part, input);
-      case absence:
-        return (part.is(Operator::has_value) || callee) && takes(part, input);
-      default:
-        if (part.kind == Kind::field) return provenance_.meaning(part.id).symbol->name == "type" && takes(part, input);
-        // A value that is not null can still have the wrong type.
-        return callee && takes(part, input) && !Words(callee->last_name()).has_any("null|nil|member|defined") &&
-               Words(callee->last_name()).has_any("is|isdigit|all of|any of|none of|not of|regex|accept|strspn|type");
-    }
-  });
 }
 
 }  // namespace twolane::analyzer

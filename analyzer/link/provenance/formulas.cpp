@@ -28,13 +28,22 @@ TermId last_change(const Terms& terms, TermId element, Id field) {
   return 0;
 }
 
+// Whether a function has one result, and not one for each return. It has if it checks the result once that is complete.
+bool is_one_value(const Terms& terms) {
+  return terms[terms.result].kind != Term::Kind::join ||
+         (terms.exit > terms.result && terms[terms.exit].kind == Term::Kind::refused);
+}
+
 }  // namespace
 
-const Formula& Formulas::make(Kind kind, Id id, llvm::ArrayRef<const Formula*> operands) {
+Formula& Formulas::make(Kind kind, Id id, llvm::ArrayRef<const Formula*> operands) {
   Formula& formula = formulas_.emplace_back(Formula{kind, id, {operands.begin(), operands.end()}});
   formula.key = combine(static_cast<Id>(kind), id);
   for (const Formula* operand : operands)
     formula.key = combine(formula.key, operand->key);
+  if (kind == Kind::number) formula.bounds = {static_cast<std::int64_t>(id), static_cast<std::int64_t>(id)};
+  if (kind == Kind::size || kind == Kind::contains) formula.bounds.least = 0;
+  if (kind == Kind::size && operands[0]->kind == Kind::filled) formula.bounds.least = 1;
   return formula;
 }
 
@@ -117,26 +126,14 @@ const Formula& Formulas::build(FrameTerm at) {
       if (is_comparison(term.op())) return comparison(at);
       auto operands = operands_of(at);
       if (term.is(Operator::put)) return make(Kind::filled, 0, {operands[0], operands[1]});
+      const Bounds bounds = term.is(Operator::arithmetic) ? bounds_of_arithmetic(term, operands) : Bounds{};
       if (term.position != 0) operands.push_back(&make(Kind::number, term.position));
-      return make(Kind::operation, term.id, operands);
+      Formula& result = make(Kind::operation, term.id, operands);
+      result.bounds = bounds;
+      return result;
     }
-    case Term::Kind::call: {
-      const Frame* callee = enter(at);
-      // A plugin may override a virtual function, so its result is not looked into.
-      const bool is_fixed = callee && callee->call->kind != Call::Kind::virtual_call;
-      const TermId result = is_fixed ? callee->context->terms().result : 0;
-      if (result != 0 && !callee->context->function().is_constructor &&
-          callee->context->terms()[result].kind != Term::Kind::join) {
-        return of({callee, result});
-      }
-      auto operands = operands_of(at);
-      const bool repeats = only_asks(at) || (callee && callee->context->is_pure());
-      if (!repeats || operands.empty()) operands.push_back(&opaque(at));
-      const Formula& call = make(Kind::call, term.id, operands);
-      formulas_.back().key = combine(call.key, term.position);
-      formulas_.back().call = at;
-      return call;
-    }
+    case Term::Kind::call:
+      return project_call(at);
     case Term::Kind::library:
       return library(at);
     case Term::Kind::output:
@@ -144,15 +141,36 @@ const Formula& Formulas::build(FrameTerm at) {
     case Term::Kind::join: {
       // Only containers are looked into.
       const bool is_small = terms.of(at.term).size() <= 4;
-      const Formula& either =
-          make(Kind::either, 0, is_small ? operands_of(at) : llvm::SmallVector<const Formula*, 2>{});
-      Formula& made = formulas_.back();
-      made.key = opaque(at).key;
+      Formula& either = make(Kind::either, 0, is_small ? operands_of(at) : llvm::SmallVector<const Formula*, 2>{});
+      either.key = opaque(at).key;
+      either.bounds = bounds_of_choice(at);
       return either;
     }
     default:
       return opaque(at);
   }
+}
+
+const Formula& Formulas::project_call(FrameTerm at) {
+  const Term& term = at.frame->context->terms()[at.term];
+  const Frame* callee = enter(at);
+  // A plugin may override a virtual function, so its result is not looked into.
+  const bool is_fixed =
+      callee && callee->call->kind != Call::Kind::virtual_call && !callee->context->function().is_constructor;
+  const TermId result = is_fixed ? callee->context->terms().result : 0;
+  if (result != 0 && is_one_value(callee->context->terms())) {
+    returned_.push_back(callee);
+    return of({callee, result});
+  }
+  auto operands = operands_of(at);
+  const bool repeats = only_asks(at) || (callee && callee->context->is_pure());
+  if (!repeats || operands.empty()) operands.push_back(&opaque(at));
+  Formula& call = make(Kind::call, term.id, operands);
+  call.key = combine(call.key, term.position);
+  call.call = at;
+  if (result != 0 && provenance_.meaning(term.id).symbol->shape == Symbol::Shape::number)
+    call.bounds = bounds_of_choice({callee, result});
+  return call;
 }
 
 // The key that a call such as `insert` or `emplace` adds to its object, or null.
@@ -186,22 +204,27 @@ const Formula& Formulas::library(FrameTerm at) {
   const std::string_view name = meaning.symbol->last_name();
   auto operands = operands_of(at);
   if (operands.size() == 1 && is_one_of(name, "size|length|ssize|strlen")) return make(Kind::size, 0, operands);
-  if (operands.size() == 1 && name == "empty") {
+  if (operands.size() == 1 && is_one_of(name, "empty|isEmpty")) {
     return make(Kind::operation, static_cast<Id>(Operator::equal),
                 {&make(Kind::size, 0, operands), &make(Kind::number, 0)});
   }
   if (operands.size() == 2 && is_one_of(name, "contains|count|has_field")) return make(Kind::contains, 0, operands);
+  if (operands.size() == 2 && name == "erase" && meaning.symbol->shape == Symbol::Shape::number) {
+    Formula& erased = make(Kind::contains, 0, operands);
+    if (meaning.symbol->name.find("multi") == std::string::npos) erased.bounds.most = 1;
+    return erased;
+  }
   if (operands.size() == 2 && is_one_of(name, "at|operator[]"))
     return make(Kind::operation, static_cast<Id>(Operator::index), operands);
   if (operands.size() == 1 && name == "value") return *operands.front();
   const bool is_pure = meaning.role <= Meaning::Role::looks_up && !operands.empty();
   if (!is_pure) operands.push_back(&opaque(at));
-  const Formula& call = make(Kind::call, term.id, operands);
+  Formula& call = make(Kind::call, term.id, operands);
   // The const and the other overload of a method give the same.
-  Id key = combine(id_of(name), term.position);
+  call.key = combine(id_of(name), term.position);
   for (const Formula* operand : operands)
-    key = combine(key, operand->key);
-  formulas_.back().key = key;
+    call.key = combine(call.key, operand->key);
+  call.bounds = bounds_of_call(meaning.symbol->name, operands);
   return call;
 }
 
@@ -214,13 +237,21 @@ const Formula& Formulas::comparison(FrameTerm at) {
   };
   for (const bool is_left : {true, false}) {
     const Formula* search = operands[is_left ? 0 : 1];
-    if (!calls(search, "find") || search->operands.size() != 2 || !calls(operands[is_left ? 1 : 0], "end|cend"))
+    if (!calls(search, "find|constFind") || search->operands.size() != 2 ||
+        !calls(operands[is_left ? 1 : 0], "end|cend|constEnd"))
       continue;
     const Formula& found = make(Kind::contains, 0, search->operands);
     return term.is(Operator::equal) ? make(Kind::operation, static_cast<Id>(Operator::negation), {&found}) : found;
   }
-  const Formula& result = make(Kind::operation, term.id, operands);
-  formulas_.back().is_whole = term.position == 0;
+  // `a - b < 0` is `a < b`.
+  const bool tests_sign = (term.is(Operator::less) || term.is(Operator::greater_equal)) &&
+                          operands[1]->kind == Kind::number && operands[1]->id == 0;
+  const bool is_difference = operands[0]->is(Operator::arithmetic) && operands[0]->operands.size() == 3 &&
+                             operands[0]->operands[2]->id == arithmetic::difference;
+  Formula& result = make(
+      Kind::operation, term.id,
+      tests_sign && is_difference ? llvm::ArrayRef(operands[0]->operands).take_front(2) : llvm::ArrayRef(operands));
+  result.is_whole = term.position == 0;
   return result;
 }
 
@@ -231,6 +262,9 @@ const Formula& Formulas::changed(FrameTerm at) {
   const Term& call = context.terms()[operands[0]];
   if (call.kind == Term::Kind::library) {
     const Formula* key = context.terms()[at.term].position == 0 ? inserted_key({at.frame, operands[0]}) : nullptr;
+    const bool appends =
+        is_one_of(provenance_.meaning(call.id).symbol->last_name(), "push|push_back|emplace_back|push_front");
+    if (appends && context.terms()[at.term].position == 0) key = &opaque(at);
     return key ? make(Kind::filled, 0, {&of({at.frame, operands[1]}), key}) : opaque(at);
   }
   if (context.terms()[at.term].position == 0 && only_asks({at.frame, operands[0]})) return of({at.frame, operands[1]});
@@ -254,19 +288,29 @@ const Formula* Formulas::member(FrameTerm object, Id field) {
 const Formula* Formulas::find_member(FrameTerm object, Id field) {
   if (const auto source = source_of(object)) return member(*source, field);
   const Terms& terms = object.frame->context->terms();
+  // A long run of changes to other members is passed in one step.
+  TermId earlier = object.term;
+  while (earlier != 0) {
+    const bool is_other = terms[earlier].kind == Term::Kind::stored && terms[earlier].id != field;
+    const auto before = is_other ? terms.of(earlier).front() : kept_.before(*object.frame->context, earlier, field);
+    if (!before) break;
+    earlier = *before;
+  }
+  if (earlier != object.term) return member({object.frame, earlier}, field);
   const Term& term = terms[object.term];
   const auto operands = terms.of(object.term);
-  if (term.kind == Term::Kind::stored) {
-    return term.id == field ? &of({object.frame, operands[1]}) : member({object.frame, operands[0]}, field);
-  }
+  if (term.kind == Term::Kind::stored) return &of({object.frame, operands[1]});
   if (term.kind == Term::Kind::join) {
-    const Formula* common = nullptr;
+    llvm::SmallVector<const Formula*, 2> values;
     for (const TermId operand : operands) {
       const Formula* one = member({object.frame, operand}, field);
-      if (one && common && one->key != common->key) return &make(Kind::field, field, {&opaque(object)});
-      if (one) common = one;
+      if (one && (values.empty() || one->key != values.front()->key)) values.push_back(one);
+      if (values.size() < 2) continue;
+      Formula& either = make(Kind::either, 0, values);
+      either.key = combine(opaque(object).key, field);
+      return &either;
     }
-    return common;
+    return values.empty() ? nullptr : values.front();
   }
   if (term.kind == Term::Kind::output && terms[operands[0]].kind == Term::Kind::call) {
     if (term.position == 0 && only_asks({object.frame, operands[0]})) return member({object.frame, operands[1]}, field);

@@ -70,6 +70,10 @@ constexpr std::string_view lookups =
     "find|find_if|find_if_not|at|operator[]|count|contains|lower_bound|upper_bound|equal_range|binary_search|insert|"
     "emplace|try_emplace|insert_or_assign|erase|extract";
 constexpr std::string_view pure_libraries = "boost|fmt|nlohmann|absl|tl|gsl|rapidjson|simdjson|Json|YAML|toml|re2|date";
+// Qt's values and containers, which are in no namespace.
+constexpr std::string_view qt_values =
+    "QString|QLatin1|QChar|QByteArray|QList|QVector|QStack|QQueue|QMap|QMulti|QHash|QSet|QPair|QVariant|QDate|QTime|"
+    "QUrl|QUuid|QJson|QRegularExpression|QShared|QScoped|QtPrivate";
 constexpr Phrases io_libraries = "asio|beast|filesystem|process|interprocess|iostreams|dll|mysql|redis";
 
 // Words in the names of functions whose code cannot be seen.
@@ -86,14 +90,15 @@ constexpr Phrases having_effects =
     "dup*|add|append|set|put|insert|queue|reply|respond|response|save|dump*|exec*|step|run|query|fetch|ping";
 constexpr Phrases asking =
     "find*|get|hget|lookup|search|fetch|contains|count|exist*|has|is|empty|size|length|next|column|value|ismember|"
-    "sismember|setnx|pqget*";
+    "sismember|setnx|getvalue|getisnull|getlength";
 constexpr std::string_view acting =
     "save|store|persist|insert|update|put|write|flush|commit|rollback|send|deliver|notify|publish|enqueue|upload|"
     "exec|execute";
-constexpr Phrases counting_rows = "rows|affected|changes|execute update|pqntuples|ntuples|tuples|matched count";
+constexpr Phrases counting_rows = "rows|row count|affected|changes|execute update|ntuples|tuples|matched count";
 
 constexpr Phrases status_words =
-    "ok|good|bad|fail*|err|errno|error*|status|code|rc|ret|retval|success*|succeeded|connected|alive|acknowledged";
+    "ok|good|bad|fail*|err|errno|error*|status|code|rc|ret|retval|success*|succeeded|connected|alive|acknowledged|"
+    "corruption";
 constexpr Phrases miss_words =
     "notfound|not found|no data|nodata|constraint|duplicate|dup|unique|conflict|already exists|keyexist|reply nil|"
     "is invalid argument|is failed precondition";
@@ -138,6 +143,11 @@ Meaning::Role role_in_standard(const Symbol& symbol) {
   return (is_one_of(name, lookups) && !is_of_text) || finds_in_range ? looks_up : computes;
 }
 
+bool is_qt_value(std::string_view name) {
+  return name.starts_with('Q') && starts_with_any(name.substr(0, name.find(':')), qt_values) &&
+         !starts_with_any(name.substr(0, name.find(':')), "QSettings|QSharedMemory|QTimer");
+}
+
 Meaning::Role role_of(const Symbol& symbol) {
   const std::string_view name = symbol.last_name();
   const Name words(name);
@@ -157,6 +167,10 @@ Meaning::Role role_of(const Symbol& symbol) {
     return role_in_standard(symbol);
   } else if (name == "operator()" && symbol.name.find("function") != std::string::npos) {
     return invokes;
+  } else if (is_qt_value(symbol.name)) {
+    const bool is_of_text = symbol.name.starts_with("QString::") || symbol.name.starts_with("QByteArray::");
+    const bool searches = is_one_of(name, lookups) || is_one_of(name, "value|constFind|take|remove|indexOf");
+    return symbol.is_constructor ? holds : searches && !is_of_text ? looks_up : computes;
   } else if (is_one_of(std::string_view(symbol.name).substr(0, symbol.name.find(':')), pure_libraries) &&
              !Name(symbol.name).has_any(io_libraries)) {
     return symbol.is_constructor || name.starts_with("make_") ? holds : is_one_of(name, lookups) ? looks_up : computes;
@@ -173,9 +187,10 @@ Meaning::Role role_of(const Symbol& symbol) {
 
 Meaning::Code code_of(const Name& name) {
   using enum Meaning::Code;
-  if (name.has_any(miss_words) || name.has_any("sqlite done")) return miss;
+  if (name.has_any(miss_words) || name.has_any("sqlite done|no referenced row|row is referenced")) return miss;
   if (name.has_any("eexist|enoent|enotempty")) return file_miss;
   if (name.has_any("row")) return row;
+  if (name.has_any("mem error|memory error|nomem|enomem|no memory|out of memory|io error|ioerr")) return outage;
   if (name.has_any("ok|success|good|done")) return success;
   return name.has_any("err*|fail*|busy") ? failure : other;
 }
@@ -198,9 +213,9 @@ Meaning Meanings::of(Id id) {
   meaning.forwards = meaning.role == invokes || (symbol.last_name() == "operator()" && !is_algorithm) ||
                      (symbol.home != Home::project && name.has_any("make|allocate|emplace|construct|async"));
   meaning.names_status = name.has_any(status_words);
-  meaning.is_status =
-      is_status_type(symbol) || (symbol.shape == Symbol::Shape::number &&
-                                 name.has_any("fd|sock|socket|sockfd|errno|file handle|file descriptor"));
+  meaning.is_status = is_status_type(symbol) ||
+                      (symbol.shape == Symbol::Shape::number &&
+                       name.has_any("fd|sock|socket|sockfd|errno|file handle|file descriptor|f bavail|f bfree"));
   meaning.names_error = name.has_any("fail*|bad|err*|eof") || symbol.last_name() == "operator!" ||
                         last_part(symbol.type).starts_with("error");
   // A C function with a one-word name is assumed to belong to the system.

@@ -25,6 +25,7 @@ struct Meaning {
     other,
     success,
     failure,
+    outage,     // a failure of memory or I/O, whatever the call was given
     miss,       // the data was not there, or was there already
     file_miss,  // the same of a file, which is only data if the message names it
     row,

@@ -221,7 +221,7 @@ void Provenance::link_reached() {
 const CallContext* Provenance::only_callee(const CallContext& caller, TermId call) const {
   const auto callees = caller.callees_of(call);
   for (const CallContext::Callee& callee : callees) {
-    if (!callee.instance) program_.slice().ask(Dependency::Kind::itself, *callee.call);
+    if (!callee.instance) ask_for(*callee.call);
   }
   return callees.size() == 1 ? callees.front().context : nullptr;
 }

@@ -91,6 +91,9 @@ class Provenance {
   bool is_faked(const Call& call) const { return call.callee != 0 && program_.is_faked(call.callee); }
   bool is_outside(const Call& call) const { return !program_.slice().holds(call); }
 
+  // Has the next slice hold what the call runs.
+  void ask_for(const Call& call) const { program_.slice().ask(Dependency::Kind::itself, call); }
+
   // The number of the polymorphic class with this name that `function` constructs, or 0.
   std::int32_t class_number(const Function& function, std::string_view name) const;
 

@@ -35,6 +35,9 @@ void note_evidence(const HandledProgram& program, const Verdict& verdict,
                    llvm::function_ref<void(const Location&, std::string)> note);
 void check_missing_on_error(const CheckScope& scope, const Handler& handler);
 void check_unheard_rejection(const CheckScope& scope, const Handler& handler);
+// Why a clause does not swallow what it catches. Empty if it does.
+std::string_view excuse_of_clause(const CheckScope& scope, const Handler& handler, const Escapes::Instance& instance,
+                                  std::uint32_t clause);
 void check_swallowed_failures(const CheckScope& scope);
 void check_sends_outside_context(const CheckScope& scope);
 

@@ -31,6 +31,8 @@ std::string what_is_refused(LibraryThrow::Refuses what) {
 
 void note_evidence(const HandledProgram& program, const Verdict& verdict,
                    llvm::function_ref<void(const Location&, std::string)> note) {
+  if (verdict.open_call && verdict.confidence)
+    note(verdict.open_call, "another caller rules it out, but this call does not");
   if (!verdict.context || verdict.term == 0 || verdict.reason <= Verdict::Reason::unknown) return;
   const Frame frame{verdict.context};
   const Trace trace = trace_to_message(program.provenance(), {&frame, verdict.term});

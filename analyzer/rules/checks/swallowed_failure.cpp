@@ -54,20 +54,10 @@ bool answers(const CheckScope& scope, const Handler& handler, const Instance& in
   return llvm::any_of(reach.run(callees), [](const auto* visit) { return !visit->instance->function->sends.empty(); });
 }
 
-bool swallows(const CheckScope& scope, const Handler& handler, const Instance& instance, std::uint32_t clause) {
-  const Escapes& escapes = scope.program.escapes();
-  const CatchClause& written = instance.function->clauses[clause - 1];
-  return written.kind == CatchClause::Kind::written && is_catch_all(written) &&
-         !only_inspects(escapes, instance, written.block) &&
-         !lets_pass(escapes, instance.caught(clause), unseen_exception) &&
-         !lets_pass(escapes, instance.caught(clause), unseen_domain_error) &&
-         !scope.judge.clause_throws(instance, clause, true) && !scope.judge.clause_throws(instance, clause, false) &&
-         !answers(scope, handler, instance, clause);
-}
-
 // Null unless the clause swallows what it catches, and has no finding yet.
 Finding* open(const CheckScope& scope, const Handler& handler, const Reach::Visit& visit, std::uint32_t clause) {
-  if (!scope.findings.decides(*visit.instance->function) || !swallows(scope, handler, *visit.instance, clause))
+  if (!scope.findings.decides(*visit.instance->function) ||
+      !excuse_of_clause(scope, handler, *visit.instance, clause).empty())
     return nullptr;
   const Function& function = *visit.instance->function;
   const CatchClause& written = function.clauses[clause - 1];
@@ -154,6 +144,22 @@ void check_handlers(const CheckScope& scope, const std::vector<const Handler*>& 
 }
 
 }  // namespace
+
+std::string_view excuse_of_clause(const CheckScope& scope, const Handler& handler, const Instance& instance,
+                                  std::uint32_t clause) {
+  const Escapes& escapes = scope.program.escapes();
+  const CatchClause& written = instance.function->clauses[clause - 1];
+  if (written.kind != CatchClause::Kind::written || !is_catch_all(written))
+    return "it catches one kind of exception, not all failures";
+  if (only_inspects(escapes, instance, written.block)) return "it only looks at what another clause has caught";
+  if (lets_pass(escapes, instance.caught(clause), unseen_exception) ||
+      lets_pass(escapes, instance.caught(clause), unseen_domain_error)) {
+    return "it throws again what it has caught";
+  }
+  if (scope.judge.clause_throws(instance, clause, true) || scope.judge.clause_throws(instance, clause, false))
+    return "it throws another exception";
+  return answers(scope, handler, instance, clause) ? "it answers, or passes the failure on" : "";
+}
 
 void check_swallowed_failures(const CheckScope& scope) {
   if (!scope.options.is_on(Check::swallowed_failure) || !scope.decides_any(&Function::clauses)) return;

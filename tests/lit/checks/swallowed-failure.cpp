@@ -292,3 +292,19 @@ HANDLER void on_purpose(int quantity) {
   } catch (...) {  // NOLINT(twolane-swallowed-failure)
   }
 }
+HANDLER void calls_back(int quantity, const std::function<void(bool)>& done) {
+  try {
+    save(quantity);
+  } catch (...) {
+    done(false);
+  }
+}
+void say(const char* /*text*/) {}
+HANDLER void says_either(int quantity) {
+  try {
+    save(quantity);
+    say("+OK");
+  } catch (const std::exception& error) {
+    say(error.what());
+  }
+}

@@ -25,6 +25,7 @@ void wider(int n) {
 void once_unchecked(int n) {
   if (n <= 0) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  // CHECK: :[[@LINE+20]]:{{.*}} note: another caller rules it out, but this call does not
 }
 void changed(int n) {
   if (n <= 0) throw Error("x");
@@ -180,4 +181,43 @@ HANDLER void a_getter_that_reads_on(const Order& order) {
   if (cursor.get_number(1) != 1) refuse();
   if (cursor.get_number(1) != 1) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+std::vector<Line> lines_of(const Order& order) {
+  std::vector<Line> lines;
+  for (const Line& line : order.lines) lines.push_back(line);
+  if (lines.empty()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  return lines;
+}
+HANDLER void by_the_function_that_gave_the_value(const Order& order) {
+  const std::vector<Line> lines = lines_of(order);
+  if (lines.empty()) throw Error("x");
+  if (lines.size() > 9) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+struct Shelf {
+  const Line& line(const std::string& sku) const {
+    const auto found = lines.find(sku);
+    if (found == lines.end()) refuse();
+    return found->second;
+  }
+  void remove(const std::string& sku) {
+    if (lines.erase(sku) == 0) throw Error("x");
+  }
+  void drop(const std::string& sku) {
+    if (lines.erase(sku) == 0) throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  }
+  std::map<std::string, Line> lines;
+};
+Shelf shelf;
+HANDLER void by_an_earlier_lookup(const Order& order) {
+  const Line line = shelf.line(order.id);
+  shelf.remove(order.id);
+}
+HANDLER void by_a_lookup_that_may_not_run(const Order& order) {
+  if (order.quantity > 0) shelf.line(order.id);
+  shelf.drop(order.id);
 }

@@ -4,6 +4,7 @@
 // RUN: %compare_slices %t/build
 
 #include <cerrno>
+#include <vendor.hpp>
 
 #include "order.hpp"
 
@@ -56,4 +57,12 @@ HANDLER void through_a_helper(const Order& order) {
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (sizes[order.id] == 2) throw_code(EIO);
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+}
+
+HANDLER void a_parser_that_runs_out_of_memory(const Order& order) {
+  enum { PCRE_ERROR_NOMATCH = -1, PCRE_ERROR_NO_MEMORY = -6 };
+  const int result = pcre_exec("x", order.text.c_str());
+  if (result == PCRE_ERROR_NO_MEMORY) throw Error("x");
+  if (result == PCRE_ERROR_NOMATCH) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }

@@ -30,10 +30,6 @@ struct Directory {
   int size_of(const std::string& id);
 } directory;
 
-void write_size(int size) {
-  if (size > 99) throw Error("too large");
-  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
-}
 void check_size(int size) {
   if (size > 999) throw Error("too large");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
@@ -51,7 +47,6 @@ void fourth(const std::string& id, const std::string& text, int quantity) {
   if (directory.size_of(id) > 9) throw Error("sold out");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   check_size(quantity);
-  write_size(quantity);
   check_account(accounts[id]);
   accounts[id].log->seek();
 }

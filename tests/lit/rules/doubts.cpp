@@ -17,7 +17,7 @@ void check_account(const std::string& id) {
   if (ranks[id] == 1) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (ranks[id] == 2) throw ConfigError("x");
-  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (ranks[id] == 3) throw std::logic_error("Account::check: wrong rank");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}may be a business rule
   if (ranks[id] == 4) throw Error("concurrent update");

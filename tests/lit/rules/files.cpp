@@ -4,6 +4,7 @@
 // RUN: %compare_slices %t/build
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -77,4 +78,10 @@ std::ofstream journal;
 HANDLER void a_shared_stream(const Order& order) {
   journal << order.text;
   if (!journal) throw Error("x");
+}
+
+HANDLER void free_space(const Order& order) {
+  struct statvfs disk;
+  statvfs("/", &disk);
+  if (disk.f_bavail * disk.f_bsize < order.text.size()) throw Error("x");
 }

@@ -170,3 +170,14 @@ HANDLER void optionals_that_were_given_a_value(const std::optional<int>& limit, 
   sometimes.value();
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+struct Page {
+  std::optional<int> size;
+  std::optional<int> number;
+};
+HANDLER void members_that_were_given_a_value(Page page) {
+  if (!page.size) page.size = 10;
+  page.size.value();
+  page.number.value();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -33,3 +33,8 @@ HANDLER void second(const Order& order) {
   REQUIRE_ID();
   at_most_five(order.quantity);
 }
+
+#define SOURCE_BUG Error(__FILE__)
+HANDLER void an_exception_that_a_macro_calls_a_bug(const Order& order) {
+  if (order.quantity > 3) throw SOURCE_BUG;
+}

@@ -52,3 +52,26 @@ HANDLER void a_later_token(const Order& order) {
   if (!std::strtok(nullptr, ",")) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+struct Verb {
+  const char* name;
+  bool is_private;
+};
+const Verb verbs[] = {{"add", false}, {"drop", true}, {nullptr, false}};
+HANDLER void by_a_while_loop(const Order& order) {
+  const Verb* verb = verbs;
+  while (verb->name && std::strcmp(verb->name, order.text.c_str()) != 0) ++verb;
+  if (!verb->name) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  const Verb* last = verbs;
+  while (last->name) ++last;
+  if (last->is_private) throw Error("x");
+}
+
+std::map<int, Order> jobs;
+int next_job;
+HANDLER void by_the_key_alone(const Order& order) {
+  if (!jobs.emplace(next_job++, order).second) throw Error("x");
+  if (!jobs.emplace(order.quantity, Order()).second) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

@@ -143,3 +143,22 @@ HANDLER void a_status_that_blames_the_argument(const Order& order) {
   if (client.put(order.id).IsInvalidArgument()) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+HANDLER void a_getter_that_answers_through_a_pointer(const Order& order) {
+  vendor::Client client;
+  std::string value;
+  const vendor::Status status = client.Get(order.id, &value);
+  if (status.IsCorruption()) throw Error("x");
+  if (value == "closed") throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+QMap balances;
+void debit(const QString& account) {
+  if (account.isEmpty()) throw Error("x");
+  if (balances.value(account) < 1) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+HANDLER void qt_values_do_no_io(const QString& account) {
+  if (!account.isEmpty()) debit(account);
+}

@@ -38,6 +38,7 @@ struct NoSuchKey : Error {
 struct Status {
   bool ok() const;
   bool IsNotFound() const;
+  bool IsCorruption() const;
   bool IsInvalidArgument() const;
 };
 struct Response {
@@ -63,6 +64,7 @@ struct Properties {
 struct Client {
   std::optional<Row> find_row(const std::string& key);
   std::vector<Row> select(const std::string& key);
+  Status Get(const std::string& key, std::string* value);
   Status put(const std::string& key);
   Response post(const std::string& body);
   bool flush();
@@ -151,3 +153,11 @@ struct NumberParser {
 };
 
 }  // namespace Poco
+
+struct QString {
+  bool isEmpty() const;
+};
+struct QMap {
+  bool contains(const QString& key) const;
+  int value(const QString& key) const;
+};
