@@ -40,6 +40,13 @@ bool Selection::holds(const Finding& finding) {
   };
   if (!places_.empty() && std::ranges::none_of(places_, is_there)) return false;
   if (!changes_ || changes_->new_files.contains(file)) return true;
+  // A new call can create a finding in code that has not changed.
+  const auto is_new = [&](const Note& note) {
+    const auto changed = changes_->files.find(note.position.file);
+    return changes_->new_files.contains(note.position.file) ||
+           (changed != changes_->files.end() && changed->second.added.contains(note.position.line));
+  };
+  if (std::ranges::any_of(finding.notes, is_new)) return true;
   return std::ranges::any_of(changes_->files, [&](const auto& changed) {
     return any_part(changed.first, [&](auto first, auto last) { return changed.second.touch(first, last); });
   });

@@ -117,6 +117,12 @@ class DiffTest(OldCodeTest):
                 self.run_program(CHECK, "--diff", input=self.git("diff"), status=int(expected))
         self.assertEqual(warnings(self.check("order.cpp:4", status=1)), ["order.cpp:6"])
 
+    def test_a_new_call_selects_the_findings_that_it_creates_in_old_code(self):
+        self.write({"main.cpp": MAIN.replace(" take(quantity);", "\n")})
+        self.commit()
+        self.write({"main.cpp": MAIN.replace(" take(quantity);", "\ntake(quantity);\n")})
+        self.assertEqual(warnings(self.check("--diff", status=1)), ["stock.hpp:3"])
+
     def test_a_changed_source_that_is_not_in_the_database_is_not_called_clean(self):
         self.write({"third_party/tiny.cpp": "", "debug/CMakeFiles/probe.cpp": "", "notes.txt": "", "new.hpp": ""})
         self.check("--diff", status=0)
