@@ -42,11 +42,24 @@ bool has_entry(const std::string& folder, Test test) {
   return false;
 }
 
-bool has_licence(const std::string& folder) {
-  return has_entry(folder, [](llvm::StringRef name) {
-    const bool is_text = !name.contains('.') || name.ends_with(".txt") || name.ends_with(".md") ||
-                         name.ends_with(".rst") || name == name.upper();
-    return is_text && (name.starts_with("LICENSE") || name.starts_with("LICENCE") || name.starts_with("COPYING"));
+bool is_licence(llvm::StringRef name) {
+  const bool is_text = !name.contains('.') || name.ends_with(".txt") || name.ends_with(".md") ||
+                       name.ends_with(".rst") || name == name.upper();
+  return is_text && (name.starts_with("LICENSE") || name.starts_with("LICENCE") || name.starts_with("COPYING"));
+}
+
+bool has_licence(const std::string& folder) { return has_entry(folder, is_licence); }
+
+// Whether a folder has a licence file whose text is not that of any licence file in the folders above it.
+bool has_foreign_licence(const std::string& folder) {
+  return has_entry(folder, [&](llvm::StringRef name) {
+    if (!is_licence(name)) return false;
+    const auto text = read_file(folder + "/" + name.str());
+    return std::ranges::none_of(folders_above(folder), [&](const std::string& above) {
+      return has_entry(above, [&](llvm::StringRef other) {
+        return is_licence(other) && read_file(above + "/" + other.str()) == text;
+      });
+    });
   });
 }
 
@@ -122,6 +135,9 @@ bool SourceTree::is_copied_library(const std::string& folder) const {
   std::vector<std::string> passed;
   for (const std::string& above : folders_above(folder + "/file")) {
     if (lies_in(common_folder_, above) || lies_in(roots_.front(), above)) break;
+    // A project's own libraries are kept in such a folder too.
+    if (is_one_of(name_of_folder(above), "lib|libs|libraries") && !passed.empty() && has_foreign_licence(passed.back()))
+      return true;
     passed.push_back(above);
     if (is_named_for_libraries(above)) return true;
     if (may_be_named_for_libraries(above) && std::ranges::any_of(passed, has_licence)) return true;

@@ -44,8 +44,14 @@ class PlacesTest(ProjectTest):
                 with self.subTest(folder=folder, flag=flag):
                     self.assertEqual(self.found_in(folder, flag, beside), [])
 
+    def test_a_folder_in_libs_with_a_licence_of_its_own_is_a_library(self):
+        self.write({"app/LICENSE": "ours", "app/libs/tiny/COPYING": "theirs", "app/lib/COPYING": "ours for linking"})
+        self.assertEqual(self.found_in("app/libs/tiny/include", "-I"), [])
+        self.assertEqual(self.found_in("app/lib/include", "-I"), ["rule.hpp:3"])
+
     def test_the_include_flag_decides_only_where_the_place_leaves_doubt(self):
-        for folder, beside in [("app/external", []), ("app/libs/tiny", ["app/libs/tiny/LICENSE"]), ("sibling", []),
+        for folder, beside in [("app/external", []), ("sibling", []),
+                               ("app/libs/orders", ["app/libs/orders/LICENSE", "app/LICENSE"]),
                                ("common/include", ["common/LICENSE"]), ("app/src/bundled", []),
                                ("app/domain/include", ["app/domain/share/cmake/domain.cmake"])]:
             with self.subTest(folder):
