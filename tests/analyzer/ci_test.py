@@ -69,6 +69,9 @@ class PreCommitTest(AutomationTest):
     def test_with_diff_only_findings_on_changed_lines_stop_the_commit(self):
         self.set_up_hook(HOOK.replace("[-p, build]", "[-p, build, --diff=HEAD]"))
         self.write({"main.cpp": HANDLER_FILE})
+        self.assertIn("order.cpp:3:", self.commit(status=1).stderr)
+        self.git("commit", "--no-verify", "-m", "Accept the finding")
+        self.write({"main.cpp": HANDLER_FILE + "int unrelated;\n"})
         self.assertIn("Passed", self.commit().stderr)
         self.write({"order.cpp": RULE_FILE.replace("< 1", "< 2")})
         self.assertIn("order.cpp:3:", self.commit(status=1).stderr)
