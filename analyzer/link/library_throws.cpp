@@ -90,9 +90,11 @@ bool fits(const Row& row, const Symbol& callee) {
   return name.substr(0, name.rfind("::")).ends_with(row.scope);
 }
 
-// nlohmann's `parse(text, nullptr, false)`.
+// nlohmann's `parse(text, nullptr, false)`, and a property tree's `get(path, fallback)`.
 bool is_told_not_to_throw(const Terms& terms, TermId call, const Symbol& callee) {
   const auto operands = terms.of(call);
+  if (callee.name.starts_with("boost::property_tree::") && callee.last_name().starts_with("get"))
+    return operands.size() > (callee.last_name() == "get_value" ? 1 : 2);
   if (!callee.name.starts_with("nlohmann::") || callee.last_name() != "parse" || operands.size() < 4) return false;
   const TermId allows = operands[operands.size() - 2];
   return allows != 0 && terms[allows].kind == Term::Kind::number && terms[allows].id == 0;

@@ -70,6 +70,7 @@ inline constexpr std::uint16_t mask = 1000;
 inline constexpr std::uint16_t remainder = 1001;
 inline constexpr std::uint16_t increment = 1002;  // `++`, or adding a positive constant
 inline constexpr std::uint16_t difference = 1003;
+inline constexpr std::uint16_t truncation = 1004;  // of a floating-point number to an integer
 }  // namespace arithmetic
 
 inline bool is_comparison(Operator op) { return op <= Operator::greater_equal; }

@@ -116,7 +116,10 @@ Verdict Judge::best_of_callers(const Site& site, Chain& chain, bool escapes, int
   }
   std::optional<Verdict> best;
   for (const CallContext::Caller& caller : top.callers) {
-    const bool is_recursive = llvm::any_of(chain, [&](const Frame& frame) { return frame.context == caller.context; });
+    // One recursive call is followed, since it may pass a part of the message that nobody has checked.
+    const bool is_recursive = llvm::count_if(chain, [&](const Frame& frame) {
+                                return frame.context == caller.context;
+                              }) > (chain.size() == site.helpers + 1 ? 1 : 0);
     if (is_recursive || (escapes && !passes(caller, site.origin->type))) continue;
     push_caller(chain, caller);
     Verdict one = best_of_callers(site, chain, escapes, budget);

@@ -52,6 +52,11 @@ bool casts_to_enumeration(const Expr* expr) {
   return cast && cast->getType()->isEnumeralType() && !cast->getSubExprAsWritten()->getType()->isEnumeralType();
 }
 
+bool drops_fraction(const Expr* expr) {
+  const auto* cast = dyn_cast<CastExpr>(expr->IgnoreParens());
+  return cast && (cast->getCastKind() == CK_FloatingToIntegral || drops_fraction(cast->getSubExpr()));
+}
+
 Operator operator_of(BinaryOperatorKind relation) {
   switch (relation) {
     case BO_LT:
@@ -91,6 +96,8 @@ TermId DataFlow::value(const Expr* expr) {
   --depth_;
   results_[bare] = result;
   if (isa<ExprWithCleanups>(expr)) destroy_temporaries();
+  if (drops_fraction(expr))
+    return results_[bare] = table_.operation(Operator::arithmetic, {result}, arithmetic::truncation);
   if (casts_to_enumeration(expr)) return table_.operation(Operator::enumerator, {result});
   const bool tests_pointer = !expr->getType().isNull() && expr->getType()->isBooleanType() &&
                              !bare->getType().isNull() && bare->getType()->isPointerType();

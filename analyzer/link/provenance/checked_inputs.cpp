@@ -50,11 +50,28 @@ TermId found_empty(const Terms& terms, TermId value) {
   return is_empty ? terms.of(test).front() : 0;
 }
 
+// Whether a text is a part of what a regular expression has matched, as `groups[1].str()` is.
+bool is_matched_group(const Provenance& provenance, const Terms& terms, TermId text) {
+  for (int step = 0; step < 3 && text != 0 && terms[text].kind == Term::Kind::library; ++step)
+    text = terms.subject(text);
+  return text != 0 && terms[text].kind == Term::Kind::output &&
+         is_one_of(provenance.meaning(terms[terms.of(text).front()].id).symbol->last_name(),
+                   "regex_match|regex_search");
+}
+
 }  // namespace
 
 bool Facts::mentions(llvm::function_ref<bool(const Formula&)> wanted) const {
   const auto has_it = [&](const Fact& fact) { return any_part(*fact.formula, wanted); };
-  return llvm::any_of(facts_, has_it) || llvm::any_of(alternatives_, has_it) ||
+  // `if (is_express && !address) return;` checks the address only if `is_express` is known to hold.
+  const auto has_it_on_each_way = [&](const Fact& choice) {
+    return has_it(choice) && llvm::all_of(choice.formula->operands, [&](const Formula* way) {
+             return any_part(*way, wanted) || llvm::any_of(facts_, [&](const Fact& fact) {
+                      return Constraints::exclude_each_other(*way, choice.holds, *fact.formula, fact.holds);
+                    });
+           });
+  };
+  return llvm::any_of(facts_, has_it) || llvm::any_of(alternatives_, has_it_on_each_way) ||
          llvm::any_of(checks_, [&](const Formula* call) { return wanted(*call); });
 }
 
@@ -153,6 +170,9 @@ bool Facts::has_checked(LibraryThrow::Refuses what, FrameTerm call) {
     });
   };
   if ((what == key && was_filled(&subject, input)) || (what == index && is_kept_in_range(input)) || repeats_call(call))
+    return true;
+  if (what == text &&
+      is_matched_group(provenance_, call.frame->context->terms(), call.frame->context->terms().subject(call.term)))
     return true;
   if (what == absence && is_filled(operands[0], 0, 0)) return true;
   const bool is_size_checked = what == index && !checks_too_little(subject, input);

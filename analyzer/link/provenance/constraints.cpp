@@ -32,6 +32,11 @@ bool Constraints::assume(const Formula& left, Operator op, const Formula& right)
   return compare(left, static_cast<unsigned>(op), right, true);
 }
 
+bool Constraints::exclude_each_other(const Formula& first, bool first_holds, const Formula& second, bool second_holds) {
+  Constraints both;
+  return !both.assume(first, first_holds) || !both.assume(second, second_holds);
+}
+
 Bounds Constraints::bounds_of(const Formula& value) const {
   const auto found = ranges_.find(value.key);
   if (found == ranges_.end()) return value.bounds;

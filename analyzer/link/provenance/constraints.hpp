@@ -14,6 +14,7 @@ class Constraints {
   bool assume(const Formula& formula, bool holds);
   // The same for `left op right`, which compares integers.
   bool assume(const Formula& left, Operator op, const Formula& right);
+  static bool exclude_each_other(const Formula& first, bool first_holds, const Formula& second, bool second_holds);
   Bounds bounds_of(const Formula& value) const;
 
  private:

@@ -122,6 +122,8 @@ Data Evaluator::library(TermId id) {
       return members_.join(Data::of(own | allocated), has(subject, allocated) ? varying(at(operands[0])) : Data{});
     case Role::reads_message:
       return Data::of(message | chosen);
+    case Role::reads_context:
+      return Data::of(selected | unknown);
     case Role::operates:
       context_.does_io = true;
       if (shape == Shape::object && !meaning.is_status && reads_stream(provenance_, context_, id))
@@ -155,6 +157,8 @@ Data Evaluator::library(TermId id) {
     default:
       break;
   }
+  // As in `EVP_DigestVerify(context, signature, ...)`, whose first operand is only a handle.
+  if (has(subject, status) && meaning.symbol->is_c && parses_message(meaning, operands)) return Data::of(message | own);
   if (has(subject, status) && !is_text(*meaning.symbol)) {
     const bool reports = shape == Shape::stream || shape == Shape::boolean || meaning.is_status || meaning.names_status;
     return Data::of(reports ? subject : with(without(subject, status), loaded));

@@ -37,11 +37,6 @@ llvm::SmallVector<Id, 2> thrown_at(const Provenance& provenance, FrameTerm step)
   return types;
 }
 
-bool exclude_each_other(const Formula& first, bool first_holds, const Formula& second, bool second_holds) {
-  Constraints both;
-  return !both.assume(first, first_holds) || !both.assume(second, second_holds);
-}
-
 }  // namespace
 
 bool Facts::is_named_to_check(std::string_view function) {
@@ -198,7 +193,8 @@ std::optional<FrameTerm> Facts::contradiction(std::size_t own_frames, llvm::func
     }
     if (!Constraints(taken).assume(formula, holds)) return true;
     return by_refusals && llvm::any_of(facts_, [&](const Fact& other) {
-             if (!is_refusal(other) || !exclude_each_other(formula, holds, *other.formula, other.holds)) return false;
+             if (!is_refusal(other) || !Constraints::exclude_each_other(formula, holds, *other.formula, other.holds))
+               return false;
              culprit = other.step;
              return counts(other);
            });

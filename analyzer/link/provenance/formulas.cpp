@@ -180,6 +180,8 @@ const Formula* Formulas::inserted_key(FrameTerm call) {
   const auto given = terms.of(call.term);
   const std::string_view name = provenance_.meaning(terms[call.term].id).symbol->last_name();
   if (given.size() < 2 || !is_one_of(name, "insert|emplace|try_emplace|insert_or_assign")) return nullptr;
+  // A range may be empty.
+  if (name == "insert" && given.size() > 2) return nullptr;
   // The key may be the first of a pair.
   const Formula* key = &of({call.frame, given[1]});
   return key->kind == Kind::call && given.size() == 2 && key->operands.size() == 2 ? key->operands.front() : key;

@@ -35,8 +35,16 @@ bool KeptMembers::call_keeps(const CallContext& context, TermId output, Id field
   return known_[{&context, output, field}] = result;
 }
 
+bool KeptMembers::gives_other_member(const CallContext& context, TermId getter, Id field) const {
+  const CallContext* callee =
+      context.terms()[getter].kind == Term::Kind::call ? provenance_.only_callee(context, getter) : nullptr;
+  return callee && llvm::none_of(callee->terms().terms, [&](const Term& term) {
+           return term.kind == Term::Kind::call || (term.kind == Term::Kind::field && term.id == field);
+         });
+}
+
 // Walks back through the changes that made `object`. If `is_whole` is set, they must all start from a parameter.
-// Otherwise they may start from any value, such as the part of an object that a getter gave.
+// Otherwise they must start from a getter of another member.
 bool KeptMembers::changes_keep(const CallContext& context, TermId object, Id field, bool is_whole) {
   const Terms& terms = context.terms();
   llvm::SmallDenseSet<TermId, 16> seen;
@@ -51,7 +59,7 @@ bool KeptMembers::changes_keep(const CallContext& context, TermId object, Id fie
       pending.push_back(before(context, id, field).value_or(0));
     } else if (term.kind == Term::Kind::stored || term.kind == Term::Kind::chosen || term.is(Operator::content)) {
       pending.push_back(term.kind == Term::Kind::stored && term.id == field ? 0 : terms.of(id).front());
-    } else if (is_whole ? term.kind != Term::Kind::parameter : term.kind != Term::Kind::call) {
+    } else if (is_whole ? term.kind != Term::Kind::parameter : !gives_other_member(context, id, field)) {
       return false;
     }
   }

@@ -14,6 +14,7 @@ class KeptMembers {
 
  private:
   bool call_keeps(const CallContext& context, TermId output, Id field);
+  bool gives_other_member(const CallContext& context, TermId getter, Id field) const;
   bool changes_keep(const CallContext& context, TermId object, Id field, bool is_whole);
 
   const Provenance& provenance_;

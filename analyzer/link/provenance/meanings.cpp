@@ -78,7 +78,8 @@ constexpr Phrases io_libraries = "asio|beast|filesystem|process|interprocess|ios
 
 // Words in the names of functions whose code cannot be seen.
 constexpr Phrases parsing =
-    "parse*|decode*|unescape|compile|convert|validate|valid|verify|match*|compare|cmp|equal*|iequals|from string|"
+    "parse*|decode*|unescape|compile|convert|validate|valid|verify|match*|compare|cmp|memcmp|equal*|iequals|from "
+    "string|"
     "from json|loads|scan";
 constexpr Phrases converting =
     "load string|load buffer|copy from|merge from|to message|copy to string|uncompress|decompress|inflate|unpack*|"
@@ -152,6 +153,8 @@ Meaning::Role role_of(const Symbol& symbol) {
   const std::string_view name = symbol.last_name();
   const Name words(name);
   if (symbol.home == Home::runtime) {
+    if (is_one_of(symbol.name, "twolane::Context::get|twolane::Context::find") && symbol.type_home != Home::runtime)
+      return reads_context;
     return words.has_any("header*|body|message context|message id|correlation|sender|reply to") ? reads_message
                                                                                                 : computes;
   }
@@ -167,6 +170,9 @@ Meaning::Role role_of(const Symbol& symbol) {
     return role_in_standard(symbol);
   } else if (name == "operator()" && symbol.name.find("function") != std::string::npos) {
     return invokes;
+  } else if (symbol.shape == Symbol::Shape::boolean &&
+             is_one_of(symbol.name.substr(0, symbol.name.find(':')), "QDir|QFile")) {
+    return operates;
   } else if (is_qt_value(symbol.name)) {
     const bool is_of_text = symbol.name.starts_with("QString::") || symbol.name.starts_with("QByteArray::");
     const bool searches = is_one_of(name, lookups) || is_one_of(name, "value|constFind|take|remove|indexOf");

@@ -18,6 +18,7 @@ struct Meaning {
     invokes,   // runs the callable that it is given
     reserves,  // gives raw memory, as `malloc` does
     reads_message,
+    reads_context,  // gives a value that middleware has set for this message
     reads_errno,
   };
   // Of a constant.

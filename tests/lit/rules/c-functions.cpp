@@ -53,3 +53,10 @@ HANDLER void a_library_that_works_in_memory(const Order& order) {
 HANDLER void such_a_library_reads_a_file(const Order& order) {
   if (luaL_loadfilex(nullptr, order.text.c_str(), nullptr) != 0) throw Error("x");
 }
+
+HANDLER void a_signature(const Order& order) {
+  db_handle* key = db_open("key");
+  if (db_verify(key, order.text.c_str()) != 1) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (db_verify(key, "own") != 1) throw Error("x");
+}

@@ -53,3 +53,28 @@ struct Warehouse {
   }
   std::map<std::string, Stock> stock;
 };
+
+struct Stocks {
+  Stock& of(const std::string& sku) { return all[sku]; }
+  std::map<std::string, Stock> all;
+};
+HANDLER void changed_through_a_getter(const Order& order, Stocks& stocks) {
+  if (stocks.of(order.id).left < 0) return;
+  stocks.of(order.id).take(order.quantity);
+  if (stocks.of(order.id).left < 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void without_its_fraction(double amount) {
+  if (amount <= 0) return;
+  const int cents = static_cast<int>(amount);
+  if (cents <= 0) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void filled_from_a_range(const Order& order) {
+  std::vector<Line> lines;
+  lines.insert(lines.end(), order.lines.begin(), order.lines.end());
+  if (lines.empty()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

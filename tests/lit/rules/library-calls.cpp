@@ -181,3 +181,21 @@ HANDLER void members_that_were_given_a_value(Page page) {
   page.number.value();
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+HANDLER void checks_that_hold_only_sometimes(bool is_express, std::optional<int> floor, std::optional<int> door) {
+  if (is_express && (!floor || !door)) return;
+  if (is_express) floor.value();
+  door.value();
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+HANDLER void a_group_of_a_regular_expression(const std::string& text) {
+  std::smatch groups;
+  if (std::regex_match(text, groups, std::regex("([0-9]{1,3})"))) std::stoi(groups[1].str());
+}
+
+HANDLER void a_fallback_value(const boost::property_tree::ptree& request) {
+  request.get<int>("size", 10);
+  request.get<int>("page");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}

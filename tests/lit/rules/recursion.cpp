@@ -28,3 +28,12 @@ HANDLER void search(const Filter& filter) {
   visit(filter, 0, true);
   prepare(of_program, 0);
 }
+
+void walk(const Filter& filter) {
+  if (filter.name.empty()) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  for (const Filter& part : filter.parts) walk(part);
+}
+HANDLER void only_the_root_is_checked(const Filter& filter) {
+  if (!filter.name.empty()) walk(filter);
+}

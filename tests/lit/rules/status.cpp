@@ -159,6 +159,7 @@ void debit(const QString& account) {
   if (balances.value(account) < 1) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
-HANDLER void qt_values_do_no_io(const QString& account) {
+HANDLER void qt_values_and_files(const QString& account) {
   if (!account.isEmpty()) debit(account);
+  if (!QDir().mkpath(account)) throw Error("x");
 }

@@ -18,6 +18,7 @@ char* db_read(db_handle* handle, const char* key, db_result* result);
 int db_get(db_handle* handle, const char* key, char** value);
 int pcre_exec(const char* pattern, const char* text);
 int luaL_loadfilex(void* state, const char* path, const char* mode);
+int db_verify(db_handle* key, const char* signature);
 int db_column_int(db_handle* handle, int column);
 db_result db_each_row(db_handle* handle, int (*callback)(void* user));
 }
@@ -137,6 +138,15 @@ namespace boost {
 template <class Target, class Source>
 Target lexical_cast(const Source& source);
 
+namespace property_tree {
+struct ptree {
+  template <class T>
+  T get(const std::string& path) const;
+  template <class T>
+  T get(const std::string& path, const T& fallback) const;
+};
+}  // namespace property_tree
+
 namespace asio::ip {
 struct address {};
 address make_address(const std::string& text);
@@ -156,6 +166,9 @@ struct NumberParser {
 
 struct QString {
   bool isEmpty() const;
+};
+struct QDir {
+  bool mkpath(const QString& path) const;
 };
 struct QMap {
   bool contains(const QString& key) const;
