@@ -178,7 +178,11 @@ class Reader {
                           Reading plain) const {
     const bool is_left = has(context.value(operands[0]).origins, status);
     const OriginSet reported = context.value(operands[is_left ? 0 : 1]).origins;
-    if (!has(reported, status)) return plain;
+    if (!has(reported, status)) {
+      const bool is_miss =
+          op == Operator::equal && holds && code_of(provenance_, context.terms(), operands[1]) == Code::miss;
+      return {plain.origins, is_miss && has(plain.origins, asked) ? Outcome::miss : Outcome::unknown, plain.condition};
+    }
     auto outcomes = static_cast<unsigned>(op);
     if (!is_left) outcomes = (outcomes & 2U) | ((outcomes & 1U) << 2U) | (outcomes >> 2U);
     const auto relation = static_cast<Operator>(holds ? outcomes : ~outcomes & 7U);

@@ -207,6 +207,15 @@ bool Evaluator::tests_http_failure(Operator relation, TermId subject, const Data
   return (code.number == 200 || is_server_error) && provenance_.meaning(terms_[subject].id).names_status;
 }
 
+// As `error.status()` is in a catch clause. What a clause has caught is term 0.
+bool Evaluator::is_code_of_caught(TermId id) const {
+  if (id == 0 || terms_[id].count != 1 || terms_.of(id).front() != 0 || context_.function().clauses.empty())
+    return false;
+  const Term::Kind kind = terms_[id].kind;
+  return (kind == Term::Kind::field || kind == Term::Kind::call || kind == Term::Kind::library) &&
+         provenance_.meaning(terms_[id].id).names_status;
+}
+
 Data Evaluator::comparison(Operator relation, TermId left_term, TermId right_term) const {
   const Data left = at(left_term);
   const Data right = at(right_term);
@@ -234,8 +243,9 @@ Data Evaluator::comparison(Operator relation, TermId left_term, TermId right_ter
       return Data::of(status | only(origins, asked));
     if (has(origins, sender) || relation != Operator::equal) return Data::of(origins);
     // A code such as 404 that was read from a peer's reply is about data. Unseen code's `Result::error` is not.
-    if (has(origins, has(origins, asked) ? loaded | unknown : loaded) && is(Meaning::Code::miss))
-      return Data::of(answer_about_data(origins));
+    const bool is_reported =
+        has(origins, has(origins, asked) ? loaded | unknown : loaded) || is_code_of_caught(left_term);
+    if (is_reported && is(Meaning::Code::miss)) return Data::of(answer_about_data(origins));
     return Data::of(has(origins, unknown) && is(Meaning::Code::failure) ? with(origins, status) : origins);
   }
   const Data& reported = has(left.origins, status) ? left : right;

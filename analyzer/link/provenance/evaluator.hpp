@@ -29,6 +29,7 @@ class Evaluator {
   Data connective(bool is_all, std::span<const TermId> operands) const;
   bool counts_rows(TermId id) const;
   bool tests_http_failure(Operator relation, TermId subject, const Data& code) const;
+  bool is_code_of_caught(TermId id) const;
   Data comparison(Operator relation, TermId left_term, TermId right_term) const;
   Data look_up(Data container, const Data& key) const;
   Data on_path(TermId value_term, TermId path) const;

@@ -64,7 +64,7 @@ constexpr std::string_view pure_c_prefixes =
 constexpr std::string_view pure_c_functions =
     "sscanf|sprintf|snprintf|vsprintf|vsnprintf|mktime|timegm|time|difftime|gmtime|gmtime_r|localtime|localtime_r|abs|"
     "labs|llabs|fabs|fmod|floor|ceil|round|lround|llround|lrint|trunc|pow|sqrt|exp|log|log2|log10|rand|regexec|regcomp|"
-    "fnmatch|basename|dirname|index|rindex|bsearch|iconv|crypt|gettext|ldexp|frexp|scalbn|modf|fmin|fmax|hypot|sin|cos|"
+    "fnmatch|basename|dirname|index|rindex|bsearch|iconv|crypt|ldexp|frexp|scalbn|modf|fmin|fmax|hypot|sin|cos|"
     "tan|atan|atan2|rint|nearbyint|copysign|__assert_fail|abort";
 constexpr std::string_view lookups =
     "find|find_if|find_if_not|at|operator[]|count|contains|lower_bound|upper_bound|equal_range|binary_search|insert|"
@@ -163,7 +163,7 @@ Meaning::Role role_of(const Symbol& symbol) {
   if (symbol.is_c) {
     if (name == "__errno_location") return reads_errno;
     if (is_one_of(name, "strdup|strndup")) return holds;
-    if (is_one_of(name, pure_c_functions)) return computes;
+    if (is_one_of(name, pure_c_functions) || name.ends_with("gettext")) return computes;
     const bool reaches_outside = name.starts_with("memcache") || name.find("file") != std::string_view::npos;
     if (!reaches_outside && starts_with_any(name, pure_c_prefixes)) return computes;
   } else if (symbol.home == Home::standard) {
@@ -205,7 +205,8 @@ Meaning::Code code_of(const Name& name) {
 
 bool is_reader(const Symbol& symbol) {
   const Name type(last_part(symbol.type));
-  return type.has_any("source|reader|decoder|input stream|istream|protocol") && !type.has_any("data|file|config");
+  return type.has_any("source|reader|decoder|unpacker|deserializer|iarchive|input stream|istream|protocol") &&
+         !type.has_any("data|file|config");
 }
 
 Meaning Meanings::of(Id id) {
@@ -231,7 +232,7 @@ Meaning Meanings::of(Id id) {
       (is_of_third_party && !name.has_any(transfer)) || meaning.names_existence || name.has_any("stat|lstat|access");
   meaning.may_inspect = symbol.is_c && is_of_third_party && !name.has_any(having_effects);
   meaning.names_reading =
-      name.has_any("read*|recv*|receive*") || is_one_of(symbol.last_name(), "operator()|operator>>");
+      name.has_any("read*|recv*|receive*") || is_one_of(symbol.last_name(), "operator()|operator>>|operator&");
   meaning.is_readable = is_reader(symbol) || Name(last_part(symbol.type)).has_any("message|msg|request");
   meaning.names_parser = name.has_any(parsing);
   meaning.names_setter = symbol.last_name() == "operator=" || name.has_any("set|assign|append|parse");

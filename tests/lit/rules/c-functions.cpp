@@ -3,6 +3,7 @@
 // RUN: %both_levels -p %t/build | %expect %s
 // RUN: %compare_slices %t/build
 
+#include <libintl.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -59,4 +60,10 @@ HANDLER void a_signature(const Order& order) {
   if (db_verify(key, order.text.c_str()) != 1) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
   if (db_verify(key, "own") != 1) throw Error("x");
+}
+
+std::string extension_of(const std::string& name);
+HANDLER void a_translated_text_is_no_status(const Order& order) {
+  if (extension_of(order.id) != "xml") throw Error(dgettext("shop", "invalid extension"));
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }

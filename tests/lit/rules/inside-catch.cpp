@@ -88,3 +88,21 @@ HANDLER void a_clause_for_one_type_adds_detail(const Order& order, vendor::Clien
     throw FilterError(std::string("x") + error.what());
   }
 }
+
+struct HttpError {
+  int status() const { return status_; }
+  int status_ = 0;
+};
+void fetch(vendor::Client& client, const std::string& id) {
+  const int status = client.post(id).status_code;
+  if (status != 200) throw HttpError{status};
+}
+HANDLER void the_code_of_what_was_caught(const Order& order, vendor::Client& client) {
+  try {
+    fetch(client, order.id);
+  } catch (const HttpError& error) {
+    if (error.status() == 404) throw Error("x");
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+    if (error.status() == 503) throw Error("x");
+  }
+}

@@ -107,3 +107,13 @@ int fillval;
 HANDLER void no_parser(const Order&) {
   if (fillval < 0) throw Error("x");
 }
+
+struct Unpacker {
+  void operator&(int& value);
+};
+HANDLER void an_archive(Unpacker& unpacker) {
+  int number = 0;
+  unpacker & number;
+  std::vector<int>(3).at(number);
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
