@@ -60,12 +60,18 @@ class Name {
 
 // C functions that touch nothing outside the process.
 constexpr std::string_view pure_c_prefixes =
-    "str|mem|wcs|wmem|mb|wc|ato|is|to|hton|ntoh|inet_|__builtin|__ctype|u_|lua|cJSON_|pcre|uuid_";
+    "str|mem|wcs|wmem|mb|wc|ato|is|to|hton|ntoh|inet_|__builtin|__ctype|u_|lua|cJSON_|pcre|uuid_|"
+    "crc32|adler32|XXH|__gmp|g_ascii_|g_str|g_utf8_";
 constexpr std::string_view pure_c_functions =
     "sscanf|sprintf|snprintf|vsprintf|vsnprintf|mktime|timegm|time|difftime|gmtime|gmtime_r|localtime|localtime_r|abs|"
     "labs|llabs|fabs|fmod|floor|ceil|round|lround|llround|lrint|trunc|pow|sqrt|exp|log|log2|log10|rand|regexec|regcomp|"
     "fnmatch|basename|dirname|index|rindex|bsearch|iconv|crypt|ldexp|frexp|scalbn|modf|fmin|fmax|hypot|sin|cos|"
-    "tan|atan|atan2|rint|nearbyint|copysign|__assert_fail|abort";
+    "tan|atan|atan2|rint|nearbyint|copysign|__assert_fail|abort|free|g_free";
+// The same, of functions that have C++ linkage: the C library's overloads, its inline functions, and translations.
+constexpr std::string_view pure_cxx_functions =
+    "strchr|strrchr|strchrnul|strstr|strcasestr|strpbrk|memchr|memrchr|wcschr|wcsstr|abs|__bswap_16|__bswap_32|"
+    "__bswap_64|__uint16_identity|__uint32_identity|__uint64_identity|i18n|i18nc|QObject::tr|"
+    "QCoreApplication::translate|wxGetTranslation";
 constexpr std::string_view lookups =
     "find|find_if|find_if_not|at|operator[]|count|contains|lower_bound|upper_bound|equal_range|binary_search|insert|"
     "emplace|try_emplace|insert_or_assign|erase|extract";
@@ -166,6 +172,8 @@ Meaning::Role role_of(const Symbol& symbol) {
     if (is_one_of(name, pure_c_functions) || name.ends_with("gettext")) return computes;
     const bool reaches_outside = name.starts_with("memcache") || name.find("file") != std::string_view::npos;
     if (!reaches_outside && starts_with_any(name, pure_c_prefixes)) return computes;
+  } else if (is_one_of(symbol.name, pure_cxx_functions) || symbol.name.starts_with("boost::filesystem::path::")) {
+    return computes;
   } else if (symbol.home == Home::standard) {
     return role_in_standard(symbol);
   } else if (name == "operator()" && symbol.name.find("function") != std::string::npos) {

@@ -3,6 +3,7 @@
 // RUN: %both_levels -p %t/build | %expect %s
 // RUN: %compare_slices %t/build
 
+#include <byteswap.h>
 #include <libintl.h>
 #include <math.h>
 #include <unistd.h>
@@ -65,5 +66,15 @@ HANDLER void a_signature(const Order& order) {
 std::string extension_of(const std::string& name);
 HANDLER void a_translated_text_is_no_status(const Order& order) {
   if (extension_of(order.id) != "xml") throw Error(dgettext("shop", "invalid extension"));
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+
+extern "C" unsigned long crc32(unsigned long start, const char* bytes, unsigned length);
+HANDLER void overloads_inline_functions_and_checksums(const Order& order) {
+  if (!strchr(order.id.c_str(), '@')) throw Error("failed to connect");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (bswap_32(order.quantity) > 99) throw Error("failed to connect");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+  if (crc32(0, order.text.data(), order.text.size()) != order.lines.size()) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
