@@ -58,6 +58,14 @@ bool asks_question(const Provenance& provenance, const Verdict& verdict) {
          });
 }
 
+bool reads_clock(const Provenance& provenance, const Verdict& verdict) {
+  return verdict.context && is_made_from(*verdict.context, verdict.term, 4, [&](TermId id) {
+           const Term& term = verdict.context->terms()[id];
+           return (term.kind == Term::Kind::call || term.kind == Term::Kind::library) &&
+                  is_one_of(provenance.meaning(term.id).symbol->last_name(), "now|time|elapsed");
+         });
+}
+
 // The meaning of the function's name at its first call. It is empty for a handler or a lambda.
 Meaning called_as(const Provenance& provenance, const CallContext& context) {
   if (context.is_entry || context.function().role == Function::Role::lambda) return provenance.meaning(0);
@@ -220,6 +228,7 @@ Appearance Judge::appearance_of(const Site& site, const CallContext& context, co
           .checks_table = checks_table(provenance, method, verdict),
           .tests_own_pointer = tests_own_pointer(verdict),
           .names_enumerator = names_enumerator(provenance, method, context),
+          .reads_clock = tone.timeout && reads_clock(provenance, verdict),
           .reports_status = is_tie && code != Blame::sender && quotes(provenance, site, origin::status, origin::sender),
           .asks_question = is_tie && asks_question(provenance, verdict)};
 }

@@ -16,7 +16,10 @@ std::string_view doubt_from_words(const Verdict& verdict, const Appearance& appe
   const bool checks_input =
       only(verdict.origins, origin::message | origin::selected | origin::related) == origin::message ||
       (has(verdict.origins, origin::message) && appearance.is_given_message && !appearance.is_far);
-  if (tone.declares_outage && (!checks_input || tone.failure)) return "its type is named for an outage";
+  if (tone.declares_outage && (!checks_input || tone.failure || !tone.refusal))
+    return "its type is named for an outage";
+  if (tone.timeout && appearance.reads_clock) return "it reports that a wait has timed out";
+  if (tone.bad_reply && has(verdict.origins, origin::loaded | origin::unknown)) return "it reports a peer's bad reply";
   if (tone.race && !has(verdict.origins, origin::message)) return "it reports a race, which a retry may win";
   if (appearance.is_logic_error && tone.names_code && appearance.is_below_handler)
     return "std::logic_error is usually thrown for a bug";

@@ -229,6 +229,9 @@ Verdict Judge::evidence_of_throw(const Site& site, const Chain& chain) {
     // A caller has already decided the verdict, or there is no evidence.
   } else if (decision.handler.term != 0) {
     verdict = evidence_of_catch(decision.handler);
+    const Term& step = decision.handler.frame->context->terms()[decision.handler.term];
+    const Id caught = decision.handler.frame->context->function().clauses[step.position - 1].type;
+    if (verdict.catches_written_rule && caught == site.origin->type) return {Reason::passes_on};
     // An exception that quotes the bad input counts as a refusal itself.
     if (verdict.reason == Reason::mixed && quotes(provenance, site, origin::message | origin::asked, 0))
       verdict.reason = Reason::indirect;
@@ -260,6 +263,7 @@ Verdict Judge::evidence_of_catch(FrameTerm handler) {
   const Escapes::NodeId caught = context.instance->caught(number);
   bool has_rule = false;
   bool has_written = false;
+  bool has_written_rule = false;
   bool has_other = false;
   bool has_outage = false;
   ++catch_depth_;
@@ -271,10 +275,12 @@ Verdict Judge::evidence_of_catch(FrameTerm handler) {
     has_outage |= nature(type) == Nature::infrastructure;
     if (is_unseen || !is_judged(nature(type))) continue;
     for (const Search::Hit& hit : search.run(caught, type, &context)) {
-      if (has_rule && has_outage) break;
+      if (has_written_rule && has_outage) break;
       const Verdict& inner = verdict(site_of(hit), false);
       if (!inner.can_fire()) continue;
-      (inner.confidence == Confidence::likely ? has_rule : has_other) = true;
+      const bool is_rule = inner.confidence == Confidence::likely || inner.reason == Reason::passes_on;
+      (is_rule ? has_rule : has_other) = true;
+      has_written_rule |= is_rule && !hit.raise->site->is_library;
       has_outage |= inner.reason == Reason::status || inner.reason == Reason::inside_failure ||
                     inner.reason == Reason::caught_outage;
       has_written |= !hit.raise->site->is_library;
@@ -297,7 +303,9 @@ Verdict Judge::evidence_of_catch(FrameTerm handler) {
              : is_catch_all(clause) ? Reason::mixed
                                     : Reason::indirect;
   }
-  return entry->second = about(reason, tried, handler);
+  entry->second = about(reason, tried, handler);
+  entry->second.catches_written_rule = has_written_rule;
+  return entry->second;
 }
 
 }  // namespace twolane::analyzer

@@ -63,10 +63,9 @@ Nature Judge::compute_nature(Id id) const {
 
 bool Judge::only_wraps(const Site& site) {
   const Id type = site.origin->type;
-  if (!site.clause() || site.guard->shape != Guard::Shape::unconditional || site.origin->is_library ||
-      !is_judged(nature(type))) {
-    return false;
-  }
+  if (!site.clause() || site.origin->is_library || !is_judged(nature(type))) return false;
+  if (verdict(site).reason == Verdict::Reason::passes_on) return true;
+  if (site.guard->shape != Guard::Shape::unconditional) return false;
   // A clause for one type that is reported itself stands for the rules that it catches.
   if (!is_catch_all(*site.clause()) && verdict(site).confidence == Confidence::likely) return false;
   const Tone tone = tone_of({site.message.all(), type_names(type), ""});

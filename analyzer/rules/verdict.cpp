@@ -105,6 +105,8 @@ std::string describe(const Verdict& verdict) {
       return "it is part of handling a failed operation";
     case caught_outage:
       return "it stands for what its clause caught, which is not seen to be a refusal";
+    case passes_on:
+      return "it passes on what its clause caught, which is judged where it is thrown";
     case caught_refusal:
       return "it stands for a refusal that its clause caught";
     case undecided:

@@ -21,6 +21,7 @@ struct Verdict {
     inside_failure,
     status,
     caught_outage,
+    passes_on,  // the type that its clause has caught, whose own throws are judged instead
     undecided,
     own,
     unknown,
@@ -39,6 +40,7 @@ struct Verdict {
   // The condition or the input that the reason refers to.
   const CallContext* context = nullptr;
   TermId term = 0;
+  bool catches_written_rule = false;
   Location open_call{};  // a call on the way to the throw, if another caller rules the throw out
 
   bool can_fire() const {
@@ -68,8 +70,9 @@ struct Appearance {
   bool checks_table = false;  // the condition asks what a table's constraints should ensure
   bool tests_own_pointer = false;  // the condition only asks whether a pointer in the method's class is null
   bool names_enumerator = false;   // its function turns an enumerator into text
-  bool reports_status = false;     // the exception is built from a status
-  bool asks_question = false;      // the condition calls a function with a name such as `find` or `exists`
+  bool reads_clock = false;
+  bool reports_status = false;  // the exception is built from a status
+  bool asks_question = false;   // the condition calls a function with a name such as `find` or `exists`
 };
 
 // Sets the confidence of a written throw from its reason. Words only break ties.

@@ -86,6 +86,9 @@ Tone tone_of(const ThrowWords& words) {
                            !own_name.has_any("service") && own_name.snake_case(1) != "unavailable";
   tone.declares_outage = type.has_any(outage) && !type.has_any(refusal) && !names_goods;
   tone.race = says(races) && !says(limits);
+  tone.timeout = says("timeout|timed out");
+  tone.bad_reply =
+      message.has_any("response|reply|answer") && message.has_any("invalid|bad|malformed|unexpected|unknown");
   tone.machinery = says(machinery) || guard.has_any(operations) || guard.has_any(outage) || guard.has_any(settings);
   // A type that is only called `Failure` says no more than one that is called `Error`.
   tone.failure = message.has_any(failure) || (type.has_any(failure) && own_name.snake_case(2) != "failure");

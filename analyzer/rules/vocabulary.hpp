@@ -26,8 +26,10 @@ struct Tone {
   bool outage = false;
   bool declares_outage = false;  // by its type's name, as `IoError` does
   bool race = false;             // "modified concurrently"
-  bool machinery = false;        // names a part of the infrastructure, as a refusal may too
-  bool failure = false;          // "failed to"
+  bool timeout = false;
+  bool bad_reply = false;  // "invalid response"
+  bool machinery = false;  // names a part of the infrastructure, as a refusal may too
+  bool failure = false;    // "failed to"
   bool bug = false;
   bool names_code = false;    // as in "Queue::erase() found no item"
   bool unfinished = false;    // "not implemented"

@@ -106,3 +106,18 @@ HANDLER void the_code_of_what_was_caught(const Order& order, vendor::Client& cli
     if (error.status() == 503) throw Error("x");
   }
 }
+
+struct ModelError : Error {
+  using Error::Error;
+};
+void rename(const std::string& name) {
+  if (name.empty()) throw ModelError("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
+HANDLER void the_same_type_is_thrown_again_with_more_detail(const Order& order) {
+  try {
+    rename(order.id);
+  } catch (const ModelError& error) {
+    throw ModelError(order.id + error.what());
+  }
+}
