@@ -14,7 +14,7 @@ std::optional<TermId> KeptMembers::before(const CallContext& context, TermId cha
   const Term& term = context.terms()[change];
   const auto operands = context.terms().of(change);
   if (term.kind == Term::Kind::output && call_keeps(context, change, field)) return operands[1];
-  if (term.is(Operator::update) && changes_keep(context, operands[1], field, false)) return operands[0];
+  if (term.is(Operator::update) && changes_keep(context, operands[1], field, std::nullopt)) return operands[0];
   return std::nullopt;
 }
 
@@ -28,8 +28,9 @@ bool KeptMembers::call_keeps(const CallContext& context, TermId output, Id field
     if (callee.is_excluded) return true;
     if (!callee.context) provenance_.ask_for(*callee.call);
     if (!callee.context || provenance_.is_faked(*callee.call)) return false;
-    const TermId after = callee.context->terms().output(context.terms()[output].position);
-    return after == 0 || changes_keep(*callee.context, after, field, true);
+    const std::uint16_t position = context.terms()[output].position;
+    const TermId after = callee.context->terms().output(position);
+    return after == 0 || changes_keep(*callee.context, after, field, position);
   };
   const bool result = known_.size() <= most_calls && llvm::all_of(callees, keeps);
   return known_[{&context, output, field}] = result;
@@ -43,9 +44,10 @@ bool KeptMembers::gives_other_member(const CallContext& context, TermId getter, 
          });
 }
 
-// Walks back through the changes that made `object`. If `is_whole` is set, they must all start from a parameter.
-// Otherwise they must start from a getter of another member.
-bool KeptMembers::changes_keep(const CallContext& context, TermId object, Id field, bool is_whole) {
+// Walks back through the changes that made `object`. They must all start from the parameter at `position`, or without
+// one, from a getter of another member.
+bool KeptMembers::changes_keep(const CallContext& context, TermId object, Id field,
+                               std::optional<std::uint16_t> position) {
   const Terms& terms = context.terms();
   llvm::SmallDenseSet<TermId, 16> seen;
   for (llvm::SmallVector<TermId> pending{object}; !pending.empty();) {
@@ -59,7 +61,8 @@ bool KeptMembers::changes_keep(const CallContext& context, TermId object, Id fie
       pending.push_back(before(context, id, field).value_or(0));
     } else if (term.kind == Term::Kind::stored || term.kind == Term::Kind::chosen || term.is(Operator::content)) {
       pending.push_back(term.kind == Term::Kind::stored && term.id == field ? 0 : terms.of(id).front());
-    } else if (is_whole ? term.kind != Term::Kind::parameter : !gives_other_member(context, id, field)) {
+    } else if (position ? term.kind != Term::Kind::parameter || term.position != *position
+                        : !gives_other_member(context, id, field)) {
       return false;
     }
   }

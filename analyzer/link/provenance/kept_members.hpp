@@ -15,7 +15,7 @@ class KeptMembers {
  private:
   bool call_keeps(const CallContext& context, TermId output, Id field);
   bool gives_other_member(const CallContext& context, TermId getter, Id field) const;
-  bool changes_keep(const CallContext& context, TermId object, Id field, bool is_whole);
+  bool changes_keep(const CallContext& context, TermId object, Id field, std::optional<std::uint16_t> position);
 
   const Provenance& provenance_;
   llvm::DenseMap<std::tuple<const CallContext*, TermId, Id>, bool> known_;

@@ -99,8 +99,11 @@ class Status(Scene):
 
     def assert_named_and_ended_by_its_command(self, definition, text, kind="policies"):
         self.start_with_every_kind_of_queue(queue="it's (ours)", classic=True)
+        # Only its consumer shows whose a classic queue is, and the broker lists that late.
+        self.await_status(lambda status: [len(service["queues"]) for service in status["services"]] == [1])
         self.set_policy(definition, kind)
         [command] = self.await_problem(text)["commands"]
+        self.assertIn("ours", command)
         self.assertIn(command, self.tool().stdout)
         program, *arguments = shlex.split(command)
         self.assertEqual(program, "rabbitmqctl")

@@ -74,3 +74,12 @@ HANDLER void after_a_call_that_fills_it(const Order& order, Cache& cache) {
   if (sessions.erase(order.text) != 1) throw Error("x");
   // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
 }
+
+void replace(Account& account, const Account& other) { account = other; }
+HANDLER void after_a_call_that_replaces_it(const Order& order) {
+  Account account = accounts[order.id];
+  if (account.is_closed) return;
+  replace(account, accounts[order.text]);
+  if (account.is_closed) throw Error("x");
+  // CHECK: :[[@LINE-1]]:{{.*}} warning: {{.*}}looks like a business rule
+}
