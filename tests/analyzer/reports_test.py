@@ -167,7 +167,7 @@ class LevelsTest(ProjectTest):
         reasons = {"HANDLER void a(int n) { try { place(n); } catch (...) {} }": "flagged by twolane-swallowed-failure",
                    "HANDLER void b(int n) { try { place(n); } catch (...) { throw; } }": "throws again",
                    "HANDLER void c(int n) { try { place(n); } catch (int) {} }": "one kind of exception",
-                   "HANDLER int d(int n) { try { place(n); } catch (...) { return 1; } return 0; }": "passes the failure",
+                   "HANDLER int d(int n) { try { place(n); } catch (...) { return 1; } return 0; }": "it answers",
                    "HANDLER void e(int n) { place(n); try { place(1); } catch (...) {} }": "does not cover all",
                    "void f(int n) { try { place(n); } catch (...) {} }": "no handler reaches 'f'"}
         self.write({"clauses.cpp": "\n".join(['#include "prelude.hpp"', "void place(int);", *reasons])})
