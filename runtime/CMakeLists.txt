@@ -63,7 +63,6 @@ add_library(twolane_runtime STATIC
   src/transport/amqp/confirm_tracker.cpp
   src/transport/amqp/connection.cpp
   src/transport/amqp/consumer.cpp
-  src/transport/amqp/consumer_calls.cpp
   src/transport/amqp/delay_register.cpp
   src/transport/amqp/delay_topology.cpp
   src/transport/amqp/dial.cpp

@@ -29,17 +29,13 @@ class Prefetch : public ::testing::TestWithParam<QueueKind> {
   }
 
   /// Fills the queue with bodies that count from "0", and begins to read it.
-  void read(int backlog, int prefetch, bool keeps_order = false) {
+  void read(int backlog, int prefetch) {
     transport->connect({});
-    source = transport->open({.queue = *queue,
-                              .prefetch = prefetch,
-                              .on_deliveries =
-                                  [this](auto& deliveries) {
-                                    for (Delivery& delivery : deliveries) {
-                                      arrived.put(std::move(delivery));
-                                    }
-                                  },
-                              .keeps_order = keeps_order});
+    source = transport->open({.queue = *queue, .prefetch = prefetch, .on_deliveries = [this](auto& deliveries) {
+                                for (Delivery& delivery : deliveries) {
+                                  arrived.put(std::move(delivery));
+                                }
+                              }});
     publish(backlog);
     confirmed.take(backlog);
     transport->set_flow(source, true);
@@ -75,14 +71,6 @@ class Prefetch : public ::testing::TestWithParam<QueueKind> {
     ASSERT_TRUE(fetched);
     EXPECT_EQ(fetched->message->body, std::to_string(next++));
     transport->settle(fetched->receipt, Disposition::ack);
-  }
-
-  void expect_close_to_requeue_in_order() {
-    transport->close(detail::Clock::now() + patience);
-    Probe probe(url);
-    for (const Delivery& delivery : held) {
-      ASSERT_EQ(probe.take(queue->name).body, delivery.message->body);
-    }
   }
 
   const std::shared_ptr<detail::QueueSpec> queue =
@@ -166,31 +154,6 @@ TEST_P(Prefetch, WhatIsRequeuedUnderAnEnforcedSmallerPrefetchStaysInTheQueue) {
   }
   arrived.take(2);
   EXPECT_TRUE(eventually([&] { return transport->fetch(source).has_value(); }));
-}
-
-TEST_P(Prefetch, WhatTheNinthAndTenthConsumersHoldIsRequeuedInOrder) {
-  read(200, 2, true);
-  hold(2);
-  for (int prefetch = 3; prefetch <= 11; ++prefetch) {
-    transport->set_prefetch(source, prefetch);
-    acknowledge(held.size() - 1);
-    ASSERT_NO_FATAL_FAILURE(hold(prefetch));
-  }
-  expect_close_to_requeue_in_order();
-}
-
-TEST_P(Prefetch, AStuckDeliveryIsRequeuedAheadOfLaterOnes) {
-  read(2000, 64, true);
-  hold(1);
-  Delivery stuck = std::move(held.front());
-  held.clear();
-  for (int overtaking = 0; overtaking < 1500; ++overtaking) {
-    ASSERT_NO_FATAL_FAILURE(hold(1));
-    acknowledge(1);
-  }
-  hold(20);
-  held.push_front(std::move(stuck));
-  expect_close_to_requeue_in_order();
 }
 
 TEST_P(Prefetch, ADeliveryWhoseConfirmsNeverComeDoesNotHoldUpLaterAcks) {

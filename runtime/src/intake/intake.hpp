@@ -46,7 +46,6 @@ class Intake {
 
   void start();
   void stop(Clock::time_point now);
-  bool stopped() const { return stopped_at_.has_value(); }
   void tick(Clock::time_point now);
   void receive(Arrival&& arrival);
   void shares_queue();

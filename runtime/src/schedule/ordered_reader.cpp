@@ -37,7 +37,7 @@ void OrderedReader::open() {
   // prefetch is fixed, and has room for messages that wait behind others of their key.
   const int prefetch =
       parts_.options.prefetch == automatic_prefetch ? std::max(256, 8 * workers()) : parts_.options.prefetch;
-  work_ = open_feed({.queue = *queue_.spec, .prefetch = prefetch, .commands = queue_.commands(), .keeps_order = true},
+  work_ = open_feed({.queue = *queue_.spec, .prefetch = prefetch, .commands = queue_.commands()},
                     &OrderedReader::receive_work);
   held_ = open_feed({.queue = *queue_.held_queue, .prefetch = largest_prefetch}, &OrderedReader::receive_held);
   lock_ = open_feed({.queue = *lock_queue_, .prefetch = 64}, &OrderedReader::receive_ping);
@@ -147,9 +147,7 @@ OrderedReader::Feed OrderedReader::open_feed(Source source, void (OrderedReader:
 }
 
 void OrderedReader::set_flow(Feed& feed, bool push) {
-  if (std::exchange(feed.pushing, push) == push) return;
-  if (stopped_ && !push) return parts_.transport.end_flow(feed.source);
-  parts_.transport.set_flow(feed.source, push);
+  if (std::exchange(feed.pushing, push) != push) parts_.transport.set_flow(feed.source, push);
 }
 
 void OrderedReader::receive_ping(Delivery&& delivery) {

@@ -36,18 +36,13 @@ void PlainReader::open() {
                                    .on_deliveries = on_deliveries,
                                    .on_lost = on_lost,
                                    .commands = queue_.commands(),
-                                   .keeps_order = parts_.options.concurrency == 1,
                                    .on_other_consumers = on_other_consumers});
 }
 
 void PlainReader::act(Deferred& deferred) {
   if (!intake_.has_actions()) return;
   Intake::Actions actions = intake_.take_actions();
-  if (actions.push && intake_.stopped()) {
-    parts_.transport.end_flow(source_);
-  } else if (actions.push) {
-    parts_.transport.set_flow(source_, *actions.push);
-  }
+  if (actions.push) parts_.transport.set_flow(source_, *actions.push);
   if (actions.prefetch) parts_.transport.set_prefetch(source_, *actions.prefetch);
   // Under a larger prefetch, what is requeued would come straight back.
   if (!actions.give_back.empty()) parts_.transport.enforce_prefetch(source_);

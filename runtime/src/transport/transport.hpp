@@ -74,11 +74,8 @@ struct Source {
   std::function<void()> on_backlog = {};
   /// Those of the queue's topics that are commands, and so should be bound to no other queue.
   std::vector<std::string> commands = {};
-  /// The consumer is never replaced for speed, nor paused.
+  /// The consumer is never replaced for speed, and what it does not finish is requeued in order.
   bool one_consumer = false;
-  /// What is unacknowledged or arrives after `end_flow` is requeued in order, at `close` or `return_all`. With
-  /// `one_consumer`, what arrives as `set_flow` stops it keeps its order too.
-  bool keeps_order = false;
   /// The answer to `count_other_consumers`.
   std::function<void(int)> on_other_consumers = {};
 };
@@ -122,8 +119,7 @@ struct LinkState {
 
 enum class Disposition { ack, requeue };
 
-/// Every member is thread-safe, and harmless after `close`. `settle` and the changes of flow and prefetch never call
-/// back.
+/// Every member is thread-safe, and harmless after `close`. `set_flow`, `set_prefetch` and `settle` never call back.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -141,8 +137,6 @@ class Transport {
   virtual void keep_delay_queues() {}
   /// Takes effect before any later `settle`.
   virtual void set_flow(SourceId source, bool push) = 0;
-  /// The same, to stop the flow for good.
-  virtual void end_flow(SourceId source) { set_flow(source, false); }
   /// Changes `Source::prefetch`, to 1 or more, with no requeue and in order. It takes effect when the old prefetch is
   /// next used up, and costs a few round trips. Once fewer than `prefetch` are held, that many more may arrive; when
   /// the older ones are settled, the bound is exact. It replaces the broker's consumer, so a single active consumer

@@ -13,8 +13,6 @@ twolane_add_broker_test(NAME faults.connections LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py links_test topology_test takeover_test tls_test)
 twolane_add_broker_test(NAME faults.messages LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py crashes_test stopping_test hostile_test prefetch_test timing_test)
-twolane_add_broker_test(NAME faults.busy_stops LABELS sanitize TIMEOUT 900
-  COMMAND ${run} ${here}/side_by_side.py busy_stop_test)
 twolane_add_broker_test(NAME faults.environment LABELS sanitize TIMEOUT 900
   COMMAND ${run} ${here}/side_by_side.py policies_test process_test.Log)
 if(TARGET twolane_tool)

@@ -7,8 +7,6 @@ import threading
 from urllib.parse import urlsplit
 
 ROLES = ("publisher", "consumer", "keeper")
-BASIC_ACK = b"\0\x3c\0\x50"
-BASIC_CANCEL = b"\0\x3c\0\x1e"
 
 
 class Link:
@@ -20,17 +18,16 @@ class Link:
         self.passes_requests = True
         self.passes_replies = True
         self.swallowed = b""
-        self.swallowed_replies = b""
         # Requests from the first that holds these bytes are kept in `held` until `release`.
         self.hold_from = None
         self.held = b""
         self.ended = False
         self._holding = threading.Lock()
 
-    def release(self, then_hold_from=None):
+    def release(self):
         with self._holding:
             self.server.sendall(self.held)
-            self.hold_from, self.held = then_hold_from, b""
+            self.hold_from, self.held = None, b""
 
     def cut(self):
         for end in (self.client, self.server):
@@ -53,7 +50,6 @@ class Link:
             data = source.recv(1 << 16)
         if source is self.server:
             if not self.passes_replies:
-                self.swallowed_replies += data
                 # A silent link does not tell of a hang-up either.
                 if not data:
                     sources.remove(source)

@@ -2,8 +2,10 @@
 
 import time
 
-from proxy import BASIC_ACK, BASIC_CANCEL
 from scene import Scene, ids_of, numbered
+
+BASIC_ACK = b"\0\x3c\0\x50"
+BASIC_CANCEL = b"\0\x3c\0\x1e"
 
 
 class Stopping(Scene):

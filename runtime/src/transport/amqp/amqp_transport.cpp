@@ -33,7 +33,6 @@ class AmqpTransport final : public Transport {
   void bind(SourceId source, const std::string& topic) override { consumer_.bind(source, topic); }
   void keep_delay_queues() override { keeper_.keep_delay_queues(); }
   void set_flow(SourceId source, bool push) override { consumer_.set_flow(source, push); }
-  void end_flow(SourceId source) override { consumer_.end_flow(source); }
   void set_prefetch(SourceId source, int prefetch) override { consumer_.set_prefetch(source, prefetch); }
   void enforce_prefetch(SourceId source) override { consumer_.enforce_prefetch(source); }
   void return_all(SourceId source) override { consumer_.return_all(source); }

@@ -80,13 +80,6 @@ void Consumer::set_flow(SourceId source, bool push) {
   if (!std::exchange(flow_changed_, true)) link_.bell().ring();
 }
 
-void Consumer::end_flow(SourceId source) {
-  const std::lock_guard lock(mutex_);
-  shared_[source].push = false;
-  shared_[source].ended = true;
-  if (!std::exchange(flow_changed_, true)) link_.bell().ring();
-}
-
 void Consumer::set_prefetch(SourceId source, int prefetch) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(shared_[source].prefetch, prefetch) == prefetch) return;
@@ -340,7 +333,6 @@ void Consumer::reconcile(Session& session, const std::vector<Shared>& wanted) {
   for (SourceId id = 0; id < wanted.size(); ++id) {
     Reader& reader = readers_[id];
     reader.want(wanted[id].push, wanted[id].paused, wanted[id].prefetch);
-    if (wanted[id].ended) reader.end_flow();
     if (wanted[id].enforce_prefetch) reader.enforce_prefetch();
     if (wanted[id].return_all) continue;
     if (Clock::now() < reader.reopen_at) {
@@ -447,9 +439,8 @@ void Consumer::on_cancelled(Session& session, Reader& reader) {
 }
 
 void Consumer::return_all(Session& session, Reader& reader) {
-  // This follows the acks so far, so that only unfinished deliveries are requeued. There is no plain cancel, since what
-  // is in flight would then be requeued ahead of the rest.
-  if (reader.lingers()) reader.finish_consuming(session.connection);
+  // This follows the acks so far, so that only unfinished deliveries are requeued. It does not cancel the consumer,
+  // since what is in flight would then be requeued ahead of the rest.
   reader.release_acks(session.connection);
   reader.close_channels(session.connection);
   lose(reader, false);

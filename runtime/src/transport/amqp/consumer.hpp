@@ -24,7 +24,6 @@ class Consumer final : private Link::Client {
   void prepare(const std::vector<const QueueSpec*>& queues);
   void bind(SourceId source, const std::string& topic);
   void set_flow(SourceId source, bool push);
-  void end_flow(SourceId source);
   void set_prefetch(SourceId source, int prefetch);
   void enforce_prefetch(SourceId source) { ask(source, &Shared::enforce_prefetch); }
   void return_all(SourceId source);
@@ -67,7 +66,6 @@ class Consumer final : private Link::Client {
   struct Shared {
     bool push = false;
     bool paused = false;
-    bool ended = false;
     int prefetch = 0;
     std::uint64_t generation = 0;
     int unsent = 0;

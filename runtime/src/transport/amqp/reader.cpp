@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "transport/amqp/answer_bindings.hpp"
-#include "transport/amqp/consumer_calls.hpp"
+#include "transport/amqp/fields.hpp"
 #include "transport/redelivery.hpp"
 #include "wire/names.hpp"
 
@@ -28,6 +28,16 @@ constexpr std::chrono::milliseconds patience{100};
 constexpr int large_prefetch = 512;
 constexpr std::size_t most_quick_ack_commands = 12;
 constexpr std::chrono::milliseconds slow_ack_interval{250};
+constexpr int stand_in_prefetch = 65535;
+constexpr const char* stand_in_tag = "twolane-stand-in";
+
+void start_consumer(Connection& connection, Channel channel, const std::string& queue, const std::string& tag,
+                    int prefetch, const Headers& arguments) {
+  connection.call(channel, AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{0, static_cast<std::uint16_t>(prefetch), 0});
+  FieldWriter writer;
+  connection.call(channel, AMQP_BASIC_CONSUME_METHOD,
+                  amqp_basic_consume_t{0, bytes_of(queue), bytes_of(tag), 0, 0, 0, 0, writer.table(arguments)});
+}
 
 }  // namespace
 
@@ -68,7 +78,6 @@ Clock::time_point Reader::steer(Connection& connection) {
 
 Clock::time_point Reader::steer_consumer(Connection& connection) {
   if (!is_open()) return Clock::time_point::max();
-  if (lingers() && !paused_) return Clock::time_point::max();
   if (consumer_ && !push_ && !paused_) {
     end_consumer(connection);
   } else if (consumer_ && (must_end_consumer() || consumer_->prefetch != source_.prefetch || best_line() != current_)) {
@@ -124,8 +133,7 @@ void Reader::enforce_prefetch() {
 }
 
 void Reader::receive(Delivered&& delivered, Clock::time_point now) {
-  Delivery delivery = accept(std::move(delivered), now);
-  if (!withholds_) received_.push_back(std::move(delivery));
+  received_.push_back(accept(std::move(delivered), now));
 }
 
 void Reader::hand_over() {
@@ -141,8 +149,6 @@ void Reader::awaits_confirms(const Receipt& receipt) {
 
 void Reader::settle(const Receipt& receipt, Disposition disposition) {
   if (receipt.generation != generation_) return;
-  // A lingering consumer would get it again, and RabbitMQ 3.10 shuffles a nack of more than 32.
-  if (disposition == Disposition::requeue && ended_ && source_.keeps_order) return;
   lines_[receipt.tag % most_lines].window.settle(receipt.tag / most_lines, disposition);
 }
 
@@ -165,19 +171,7 @@ void Reader::finish_consuming(Connection& connection) {
   // Another instance must become the active consumer only at the disconnect, which requeues all that this one held.
   if (queue().single_active_consumer) return;
   push_ = false;
-  ended_ = true;
   try {
-    if (consumer_ && source_.keeps_order) {
-      const bool lingered = std::exchange(withholds_, true);
-      // So few commands cannot make the broker's channel hold acks back.
-      if (lingered && used_prefetch() < consumer_->prefetch && ack_commands_ < most_quick_ack_commands) return;
-      while_receiving(connection, [&] {
-        if (!await_deliveries(connection)) return cancel(connection);
-        if (is_shared(connection)) return cancel_in_flight(connection);
-        // On the same channel, so that its messages are requeued behind the older ones.
-        start_stand_in(connection, channel(), queue().name, arguments_);
-      });
-    }
     cancel(connection);
   } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): the consumer has ended with its channel.
   }
@@ -208,7 +202,12 @@ void Reader::flush_acks(Connection& connection) {
 
 void Reader::count_other_consumers(Connection& connection, Topology& topology) const {
   topology.declare_queue({.name = queue().name, .declare = false});
-  source_.on_other_consumers(other_consumers(connection));
+  // A quorum queue may go on counting a cancelled consumer while that holds deliveries. Each consumer of ours that
+  // began after the oldest delivery has replaced one that may still hold some.
+  const Clock::time_point oldest = Clock::now() - oldest_age().value_or(Clock::duration{});
+  const int own =
+      1 + static_cast<int>(std::ranges::count_if(consumer_starts_, [&](auto start) { return start > oldest; }));
+  source_.on_other_consumers(static_cast<int>(connection.consumer_count()) - own);
 }
 
 void Reader::close_channels(Connection& connection) const {
@@ -231,7 +230,6 @@ void Reader::lose_channels(bool timed_out) {
   current_ = 0;
   ++generation_;
   consumer_.reset();
-  withholds_ = false;
   replace_by_.reset();
   acks_held_until_.reset();
   ack_commands_ = 0;
@@ -248,9 +246,7 @@ std::size_t Reader::held() const {
 }
 
 std::size_t Reader::best_line() const {
-  // Several channels would requeue their deliveries in any order.
-  if (source_.one_consumer || source_.keeps_order) return current_;
-  if (lines_[current_].window.overtakings() < overtakings_to_move) return current_;
+  if (source_.one_consumer || lines_[current_].window.overtakings() < overtakings_to_move) return current_;
   const std::size_t idle =
       std::ranges::find_if(lines_, [](const Line& line) { return line.window.open() == 0; }) - lines_.begin();
   return idle == most_lines ? current_ : idle;
@@ -268,48 +264,44 @@ int Reader::used_prefetch() const {
 bool Reader::may_deliver_more(Connection& connection) const {
   if (used_prefetch() >= consumer_->prefetch) return false;
   // On the consumer's channel, which so passes on all earlier deliveries before it reads a cancel.
-  ask_for_counts(connection, channel(), queue().name);
-  // A queue that is too busy to answer is reported with no consumers.
+  connection.call(channel(), AMQP_QUEUE_DECLARE_METHOD,
+                  amqp_queue_declare_t{0, bytes_of(queue().name), 1, 0, 0, 0, 0, amqp_empty_table});
+  // For a queue that is too busy to answer, the broker reports no messages and no consumers.
   return connection.message_count() > 0 || connection.consumer_count() == 0;
 }
 
-bool Reader::await_deliveries(Connection& connection) const {
-  if (queue().type == QueueType::classic) return false;
-  // A quorum queue requeues what is in flight to a cancelled consumer, which reorders it and counts as a delivery.
-  // Nothing is in flight once the consumer has used its whole prefetch, or the queue is empty and gets no more.
-  const Clock::time_point deadline = Clock::now() + longest_wait_for_deliveries;
-  while (Clock::now() < deadline && may_deliver_more(connection)) {
-    if (used_prefetch() < consumer_->prefetch) connection.wait(time_between_asking);
-  }
-  return used_prefetch() < consumer_->prefetch;
-}
-
-void Reader::while_receiving(Connection& connection, const std::function<void()>& calls) {
+void Reader::end_consumer(Connection& connection) {
   const auto pass_on = [this](Delivered&& delivered) {
     receive(std::move(delivered), Clock::now());
     hand_over();
   };
-  connection.divert(channel(), pass_on, calls);
-}
-
-void Reader::end_consumer(Connection& connection) {
-  while_receiving(connection, [&] {
-    if (!await_deliveries(connection)) return cancel(connection);
-    if (source_.keeps_order && ended_ && !paused_ && !is_shared(connection)) {
-      withholds_ = true;
-    } else if (source_.keeps_order && source_.one_consumer) {
-      cancel_behind_stand_in(connection);
-    } else {
-      cancel_in_flight(connection);
+  connection.divert(channel(), pass_on, [&] {
+    // A quorum queue requeues what is in flight to a cancelled consumer, which reorders it and counts as a delivery.
+    // Nothing is in flight once the consumer has used its whole prefetch, or the queue is empty and gets no more.
+    const Clock::time_point deadline = Clock::now() + longest_wait_for_deliveries;
+    while (queue().type != QueueType::classic && Clock::now() < deadline && may_deliver_more(connection)) {
+      if (used_prefetch() < consumer_->prefetch) connection.wait(time_between_asking);
     }
+    const bool may_get_more = queue().type != QueueType::classic && used_prefetch() < consumer_->prefetch;
+    // The broker's channel gives each late delivery back with a command. After 32 of those it holds our last acks back,
+    // and drops them when it is closed.
+    const bool owes_last_acks = !push_ && held() > 0 && !queue().single_active_consumer;
+    if (may_get_more && (source_.one_consumer || owes_last_acks)) return cancel_behind_stand_in(connection);
+    cancel(connection);
   });
 }
 
 void Reader::cancel_behind_stand_in(Connection& connection) {
   const Channel stand_in = connection.open_channel();
   try {
-    start_stand_in(connection, stand_in, queue().name, arguments_);
+    Headers arguments = arguments_;
+    arguments["x-priority"] = 1;
+    start_consumer(connection, stand_in, queue().name, stand_in_tag, stand_in_prefetch, arguments);
     cancel(connection);
+    // The queue learns of a closed channel only later, and would give it what we requeue next.
+    if (!source_.one_consumer) {
+      connection.call(stand_in, AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(stand_in_tag), 0});
+    }
   } catch (const ChannelError&) {
     connection.close_channel(stand_in);
     throw;
@@ -317,43 +309,12 @@ void Reader::cancel_behind_stand_in(Connection& connection) {
   connection.close_channel(stand_in);
 }
 
-void Reader::cancel_in_flight(Connection& connection) {
-  cancel(connection);
-  // The broker's channel gives each late delivery back with a command. After 32 of those it holds our last acks back,
-  // and drops them when it is closed.
-  if (!push_ && held() > 0 && !queue().single_active_consumer) catch_up(connection);
-}
-
-bool Reader::is_shared(Connection& connection) {
-  if (source_.one_consumer || other_consumers(connection) <= 0) return false;
-  if (consumers_ == 1) return true;
-  // The count may include a replaced consumer of ours, whose last acks the queue has not seen yet.
-  release_acks(connection);
-  catch_up(connection);
-  ask_for_counts(connection, channel(), queue().name);
-  return other_consumers(connection) > 0;
-}
-
-int Reader::other_consumers(const Connection& connection) const {
-  // A quorum queue may go on counting a cancelled consumer while that holds deliveries. Each consumer of ours that
-  // began after the oldest delivery has replaced one that may still hold some.
-  const Clock::time_point oldest = Clock::now() - oldest_age().value_or(Clock::duration{});
-  const int own =
-      1 + static_cast<int>(std::ranges::count_if(consumer_starts_, [&](auto start) { return start > oldest; }));
-  return static_cast<int>(connection.consumer_count()) - own;
-}
-
-void Reader::catch_up(Connection& connection) {
-  await_queue(connection, channel(), queue().name, consumer_tag(++consumers_), arguments_);
-  ack_commands_ = 0;
-}
-
 void Reader::consume(Connection& connection) {
   const Clock::time_point began = Clock::now();
   const std::size_t line = best_line();
   if (line == lines_.size()) lines_.push_back({connection.open_channel()});
   current_ = line;
-  BrokerConsumer consumer{consumer_tag(++consumers_), source_.prefetch, lines_[line].last_tag};
+  BrokerConsumer consumer{"twolane-" + std::to_string(++consumers_), source_.prefetch, lines_[line].last_tag};
   start_consumer(connection, channel(), queue().name, consumer.tag, consumer.prefetch, arguments_);
   consumer_ = std::move(consumer);
   if (consumer_starts_.size() == most_remembered_starts) consumer_starts_.erase(consumer_starts_.begin());
@@ -362,7 +323,7 @@ void Reader::consume(Connection& connection) {
 
 void Reader::cancel(Connection& connection) {
   if (const auto consumer = std::exchange(consumer_, std::nullopt)) {
-    cancel_consumer(connection, channel(), consumer->tag);
+    connection.call(channel(), AMQP_BASIC_CANCEL_METHOD, amqp_basic_cancel_t{bytes_of(consumer->tag), 0});
     ack_commands_ = 0;
   }
 }

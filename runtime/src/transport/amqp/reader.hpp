@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,9 +14,6 @@ namespace twolane::detail::amqp {
 ///
 /// A consumer keeps the prefetch that it began with, so a new prefetch needs a new consumer. A quorum queue reorders
 /// what is in flight to a cancelled consumer, so the old one stays until it has used its whole prefetch.
-///
-/// Only closing the channel requeues everything in order. So when the flow of a source that keeps its order ends, a
-/// consumer that has room and is the queue's only one lingers: it stays, and its deliveries are not passed on.
 ///
 /// Behind an unsettled delivery every ack needs its own frame, which slows the broker. So if the prefetch has room,
 /// those acks wait for a delivery that only lacks its confirms. If a delivery is stuck, the reader leaves it on its
@@ -49,9 +45,7 @@ class Reader {
 
   /// `paused` is as in `Transport::pause`.
   void want(bool push, bool paused, int prefetch);
-  void end_flow() { ended_ = true; }
   void enforce_prefetch();
-  bool lingers() const { return consumer_ && withholds_; }
   /// True while a pause waits for `steer` to cancel the consumer.
   bool is_pausing() const { return paused_ && consumer_; }
   void receive(Delivered&& delivered, Clock::time_point now);
@@ -64,7 +58,7 @@ class Reader {
   void release_acks(Connection& connection);
   /// The same, and waits until the broker's channels have them.
   void flush_acks(Connection& connection);
-  /// For just before its channels close: waits until the queue has all the acks that were sent.
+  /// For the end of a connection: waits until the queue has all the acks that were sent.
   void finish_consuming(Connection& connection);
   /// Tells the source. Throws `ChannelError`.
   void count_other_consumers(Connection& connection, Topology& topology) const;
@@ -109,22 +103,11 @@ class Reader {
   int used_prefetch() const;
   /// Tells a slow queue from an empty one, by asking the broker.
   bool may_deliver_more(Connection& connection) const;
-  /// Waits for the deliveries in flight. False when no more can come; true when the queue is empty or sends nothing.
-  bool await_deliveries(Connection& connection) const;
-  /// Runs `calls`, and hands over the deliveries that come before and during them.
-  void while_receiving(Connection& connection, const std::function<void()>& calls);
-  /// Hands over the deliveries that are in flight, and cancels the consumer or lets it linger.
+  /// Hands over the deliveries that are in flight, and cancels the consumer.
   void end_consumer(Connection& connection);
-  /// For an ordered queue that is read again later. Closing the stand-in's channel requeues its messages in order.
+  /// A consumer of higher priority takes the messages that arrive during the cancel. Closing its channel requeues them
+  /// in order.
   void cancel_behind_stand_in(Connection& connection);
-  /// A plain cancel, after which the broker's channel requeues what was in flight.
-  void cancel_in_flight(Connection& connection);
-  /// True when another instance consumes the queue, so that it has no order to keep.
-  bool is_shared(Connection& connection);
-  /// From the latest reply to `queue.declare`. It may be too low.
-  int other_consumers(const Connection& connection) const;
-  /// Waits until the queue has all that the channel has sent it.
-  void catch_up(Connection& connection);
   void consume(Connection& connection);
   void cancel(Connection& connection);
   void write_acks(Connection& connection, Line& line, const std::vector<AckWindow::Frame>& frames);
@@ -142,9 +125,6 @@ class Reader {
   std::uint64_t generation_ = 0;
   bool push_ = false;
   bool paused_ = false;
-  bool ended_ = false;
-  /// Deliveries are not passed on, and stay unacknowledged.
-  bool withholds_ = false;
   std::optional<BrokerConsumer> consumer_;
   /// While the consumer waits to be replaced, acks are held back; this is when that ends if few deliveries come.
   std::optional<Clock::time_point> replace_by_;
