@@ -7,6 +7,7 @@ import threading
 from urllib.parse import urlsplit
 
 ROLES = ("publisher", "consumer", "keeper")
+BASIC_ACK = b"\0\x3c\0\x50"
 
 
 class Link:
@@ -18,6 +19,7 @@ class Link:
         self.passes_requests = True
         self.passes_replies = True
         self.swallowed = b""
+        self.swallowed_replies = b""
         # Requests from the first that holds these bytes are kept in `held` until `release`.
         self.hold_from = None
         self.held = b""
@@ -50,6 +52,7 @@ class Link:
             data = source.recv(1 << 16)
         if source is self.server:
             if not self.passes_replies:
+                self.swallowed_replies += data
                 # A silent link does not tell of a hang-up either.
                 if not data:
                     sources.remove(source)

@@ -104,3 +104,7 @@ class Service:
 
     def await_starts(self, count):
         self.until(lambda: len(self.entries("start")) >= count, f"{count} starts")
+
+    def await_reports(self, count):
+        """Needs `journal_reports`. A message is reported when the broker has confirmed all that follows from it."""
+        self.until(lambda: len(self.entries("report")) >= count, f"{count} reports")
